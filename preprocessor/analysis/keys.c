@@ -1,0 +1,195 @@
+/* Keys for stored results: a hash of the tokens that can change a site's behaviour, and no others. Comments, layout
+ * and the params' values are left out, so editing those retunes nothing that is already known. */
+#include "analysis/copy.h"
+
+#include <string.h>
+
+struct digest {
+    struct text text;
+    bool pastes_tokens; /* so a name may be used that the graph cannot see */
+};
+
+static void add_token(void *context, struct token *token) {
+    struct digest *digest = context;
+    text_append(&digest->text, token->symbol->text, strlen(token->symbol->text) + 1);
+    digest->pastes_tokens |= token_is(token, "##");
+}
+
+static void add_span(struct digest *digest, struct span span) {
+    span_visit(span, add_token, digest);
+    text_add(&digest->text, "\n");
+}
+
+/* Which branch a definition is in matters as much as the conditions, which have nodes of their own. */
+static void add_branch(struct digest *digest, const struct branch *branch) {
+    for (; branch; branch = branch->conditional->parent)
+        add_span(digest, (struct span){branch->line + 1, branch->line->partner});
+}
+
+static void add_node(struct digest *digest, const struct node *node) {
+    VECTOR_EACH (declaration, node->declarations) {
+        struct extent extent = declaration_extent(*declaration);
+        for (size_t part = 0; part < 3; part++)
+            add_span(digest, extent.parts[part]);
+        add_branch(digest, (*declaration)->name->branch);
+    }
+    if (node->kind == NODE_MACRO) {
+        VECTOR_EACH (macro, node->symbol->macros) {
+            add_span(digest, (struct span){(*macro)->line + 1, (*macro)->line->partner});
+            add_branch(digest, (*macro)->line->branch);
+        }
+    } else if (node->kind == NODE_CONDITIONAL) {
+        VECTOR_EACH (branch, node->conditional->branches)
+            add_span(digest, line_operands((*branch)->line));
+    }
+}
+
+const char *keys_of_unit(struct unit *unit, const char *flags) {
+    struct digest digest = {.text = {.arena = unit->arena}};
+    text_add(&digest.text, flags);
+    VECTOR_EACH (file, unit->files) {
+        VECTOR_EACH (token, (*file)->tokens) {
+            if (token->kind == TOKEN_DIRECTIVE)
+                token = token->partner;
+            else
+                add_token(&digest, token);
+        }
+    }
+    return string_digest(unit->arena, text_string(&digest.text), digest.text.length);
+}
+
+/* A variable's value is part of the shape or the input. Anything else local is code. */
+static bool is_code(const struct node *local) {
+    const struct declaration *declaration = local->declarations.items[0];
+    return local->is_dependent || declaration->kind != DECLARATION_VARIABLE ||
+           (!span_is_empty(declaration->initializer) && token_is(declaration->initializer.first, "["));
+}
+
+static void use(struct site *site, struct node *root, struct digest *digest, struct span span, bool is_at_site) {
+    add_span(digest, span);
+    graph_use_span(site, root, span, is_at_site);
+}
+
+static void use_operators(struct site *site, struct node *root) {
+    VECTOR_EACH (function, symbols_intern(site->unit->symbols, "operator", 8)->globals)
+        graph_use_node(site, root, graph_operator(site, *function));
+}
+
+static bool takes_types(const struct node *function) {
+    VECTOR_EACH (declaration, function->declarations)
+        if (span_find((*declaration)->template_head, "class typename"))
+            return true;
+    return false;
+}
+
+/* A template may be given any class or lambda of the unit, from anywhere, so all of them count. */
+static void use_possible_arguments(struct site *site, struct node *root, struct digest *digest) {
+    VECTOR_EACH (declaration, site->unit->globals)
+        if ((*declaration)->members)
+            graph_use_node(site, root, graph_global(site, (*declaration)->name->symbol));
+    VECTOR_EACH (body, site->unit->device_lambdas)
+        use(site, root, digest, token_inside(*body), true);
+}
+
+/* A macro given on the command line that the user's code never names is meant for a library's headers. */
+static void add_library_macros(struct site *site, struct digest *digest) {
+    VECTOR_EACH (symbol, site->unit->symbols->all)
+        VECTOR_EACH (macro, (*symbol)->macros)
+            if (string_equal((*symbol)->text, "NDEBUG") || ((*symbol)->use_count == (*symbol)->macros.count &&
+                                                         (*macro)->line->where.source == site->unit->command_line->source))
+                add_span(digest, (struct span){(*macro)->line + 1, (*macro)->line->partner});
+}
+
+static bool is_only_declared(const struct node *node) {
+    VECTOR_EACH (declaration, node->declarations)
+        if ((*declaration)->kind != DECLARATION_FUNCTION || (*declaration)->has_body)
+            return false;
+    return node->kind == NODE_GLOBAL;
+}
+
+static const char *finish(struct site *site, struct digest *digest, node_list reached) {
+    VECTOR_EACH (node, reached)
+        add_node(digest, *node);
+    if (digest->pastes_tokens)
+        text_add(&digest->text, site->whole_plan->unit_key);
+    return string_digest(site->arena, text_string(&digest->text), digest->text.length);
+}
+
+static void use_directive(struct site *site, struct node *root, struct digest *digest) {
+    const struct directive *directive = site->directive;
+    for (enum geometry part = 0; part < GEOMETRY_COUNT; part++)
+        add_span(digest, directive->overrides[part]);
+    VECTOR_EACH (section, directive->sections) {
+        text_add(&digest->text, section->is_scratch ? "scratch" : "out");
+        use(site, root, digest, section->pointer, true);
+        use(site, root, digest, section->first, true);
+        use(site, root, digest, section->count, true);
+    }
+    /* A value such as `fast_sum` names code; the value itself stays out of the key. */
+    VECTOR_EACH (param, directive->params)
+        VECTOR_EACH (value, param->values)
+            graph_use_span(site, root, value->value, false);
+}
+
+static void note_device_data(struct site *site, node_list reached) {
+    VECTOR_EACH (node, reached) {
+        VECTOR_EACH (declaration, (*node)->declarations) {
+            if ((*node)->kind == NODE_GLOBAL && declaration_is_device_data(*declaration) && span_is_empty((*declaration)->template_head))
+                VECTOR_PUSH(site->arena, site->plan->globals,
+                            {(*node)->symbol->text, copy_insertion_point(site, statement_last_token((*declaration)->statement))});
+            if (is_only_declared(*node) && span_mentions((*declaration)->specifiers, "__device__"))
+                site->plan->calls_external_code = true;
+        }
+    }
+}
+
+static void compute_code_key(struct site *site, const char *flags) {
+    struct digest digest = {.text = {.arena = site->arena}};
+    struct node *root = graph_root(site);
+    text_add(&digest.text, flags);
+    add_library_macros(site, &digest);
+    use(site, root, &digest, site->directive->site->span, true);
+    for (enum geometry part = 0; part < GEOMETRY_COUNT; part++)
+        graph_use_span(site, root, site->directive->overrides[part], true);
+    use_directive(site, root, &digest);
+    use_operators(site, root);
+    if (takes_types(site->kernel))
+        use_possible_arguments(site, root, &digest);
+    VECTOR_EACH (statement, site->unit->macro_calls)
+        if (span_mentions((*statement)->span, "__device__ __constant__"))
+            use(site, root, &digest, (*statement)->span, false);
+    node_list reached = graph_reach(site, root, is_code);
+    site->plan->code_key = finish(site, &digest, reached);
+    note_device_data(site, reached);
+}
+
+/* Also true of a callee that the unit does not declare where gtpp can see it. */
+static bool calls_unseen_code(struct site *site, node_list reached) {
+    struct token *callee = site->directive->reference.first;
+    while (token_is(callee, "::") || token_is(callee->next, "::"))
+        callee = callee->next;
+    bool is_unseen = !callee->symbol->globals.count && !callee->symbol->macros.count && !scope_lookup(callee->symbol, site->place);
+    VECTOR_EACH (node, reached)
+        is_unseen |= is_only_declared(*node);
+    return is_unseen;
+}
+
+static void compute_reference_key(struct site *site) {
+    struct digest digest = {.text = {.arena = site->arena}};
+    struct node *root = graph_root(site);
+    use(site, root, &digest, site->directive->reference, true);
+    use_operators(site, root);
+    node_list reached = graph_reach(site, root, is_code);
+    site->plan->reference.key = finish(site, &digest, reached);
+    site->plan->reference.is_external = calls_unseen_code(site, reached);
+}
+
+void keys_compute(struct site *site, const char *flags) {
+    struct digest requirements = {.text = {.arena = site->arena}};
+    VECTOR_EACH (condition, site->directive->requirements)
+        add_span(&requirements, *condition);
+    site->plan->clauses_key = finish(site, &requirements, (node_list){0});
+    compute_code_key(site, flags);
+    if (!span_is_empty(site->directive->reference))
+        compute_reference_key(site);
+}

@@ -1,0 +1,258 @@
+/* Finds what each param names, lists its values, and lists the combinations to compile. */
+#include "analysis/constant.h"
+#include "analysis/graph.h"
+#include "gputune/abi.h"
+
+enum { MOST_VALUES = 4096, MOST_COMBINATIONS = 16384, MOST_BUILT_COMBINATIONS = 512 };
+
+static const binding_list no_bindings = {0};
+
+static bool is_constant(const struct declaration *declaration) {
+    return declaration->kind == DECLARATION_CONSTANT || declaration->kind == DECLARATION_ENUMERATOR;
+}
+
+/* A name that nothing defines may still switch code on with #if. */
+static bool is_tested_by_conditional(const struct site *site, const struct symbol *symbol) {
+    VECTOR_EACH (file, site->unit->files)
+        VECTOR_EACH (token, (*file)->tokens)
+            if (token->kind == TOKEN_LINE_START && token_among(token + 1, "if ifdef ifndef elif"))
+                SPAN_EACH (operand, line_operands(token))
+                    if (operand->symbol == symbol)
+                        return true;
+    return false;
+}
+
+static const char *value_as_written(struct site *site, const struct declaration *constant) {
+    struct constant value = constant_evaluate((struct span){constant->name, constant->name->next}, no_bindings);
+    return value.is_known ? arena_format(site->arena, "%lld", value.number) : NULL;
+}
+
+static bool classify_declared(struct site *site, struct plan_param *param, const struct declaration *declaration,
+                              const struct token *name) {
+    const char *fault = NULL;
+    if (declaration->kind > DECLARATION_ENUMERATOR)
+        fault = "a type or a function";
+    else if (declaration->is_array || declaration->is_indirect)
+        fault = "an array, a pointer or a reference";
+    else if (declaration_is_device_data(declaration))
+        fault = "a variable in device memory";
+    if (fault)
+        report_error(site->unit->diagnostics, name->where,
+                     "'%s' is %s; a param must be a macro, a constant, an integer variable or a new name", param->name, fault);
+    param->kind = is_constant(declaration) ? PARAM_CONSTANT : PARAM_VARIABLE;
+    return !fault;
+}
+
+/* The launch may spell a constant of another namespace with its qualifier, which the param cannot. */
+static const char *global_as_written(struct site *site, const struct declaration *global) {
+    const char *value = is_constant(global) ? value_as_written(site, global) : NULL;
+    if (value)
+        return value;
+    SPAN_EACH (token, site->directive->site->span) {
+        if (token->symbol != global->name->symbol || name_is_foreign(token))
+            continue;
+        struct token *first = token;
+        while (token_is(first->previous, "::") && first->previous->previous->kind == TOKEN_NAME)
+            first = first->previous->previous;
+        return span_text(site->arena, (struct span){first, token->next});
+    }
+    return global->is_in_namespace ? NULL : global->name->symbol->text;
+}
+
+static bool classify(struct site *site, struct plan_param *param, struct param_target *target) {
+    struct symbol *symbol = target->name->symbol;
+    param->original = param->name;
+    if (symbol->macros.count) {
+        param->kind = PARAM_MACRO;
+        if (symbol->macros.items[0]->takes_arguments)
+            report_error(site->unit->diagnostics, target->name->where,
+                         "macro '%s' takes arguments, so it cannot be a param", param->name);
+        return !symbol->macros.items[0]->takes_arguments;
+    }
+    target->local = scope_lookup(symbol, site->place);
+    if (target->local)
+        return classify_declared(site, param, target->local, target->name);
+    if (symbol->globals.count) {
+        param->original = global_as_written(site, symbol->globals.items[0]);
+        return classify_declared(site, param, symbol->globals.items[0], target->name);
+    }
+    param->kind = is_tested_by_conditional(site, symbol) ? PARAM_MACRO : PARAM_NEW;
+    param->original = param->kind == PARAM_MACRO ? param->name : NULL;
+    return true;
+}
+
+void param_adopt_nested_constant(struct site *site, size_t index, const struct declaration *constant) {
+    struct plan_param *param = &site->plan->params.items[index];
+    if (param->kind == PARAM_NEW) {
+        param->kind = PARAM_CONSTANT;
+        param->original = value_as_written(site, constant);
+    }
+}
+
+static bool add_value(struct site *site, struct plan_param *param, struct plan_value value, struct span where) {
+    VECTOR_EACH (earlier, param->values)
+        if (string_equal(earlier->text, value.text))
+            return true;
+    if (param->values.count == MOST_VALUES) {
+        report_error(site->unit->diagnostics, span_location(where),
+                     "a param may have at most %d values; use a step, as in 'by 32' or 'by *2'", MOST_VALUES);
+        return false;
+    }
+    VECTOR_PUSH(site->arena, param->values, value);
+    return true;
+}
+
+static bool add_number(struct site *site, struct plan_param *param, long long number, struct span where) {
+    struct plan_value value = {.text = arena_format(site->arena, "%lld", number), .is_known = true, .number = number};
+    return add_value(site, param, value, where);
+}
+
+static bool evaluate_bound(struct site *site, struct span span, struct constant *value) {
+    *value = span_is_empty(span) ? (struct constant){0} : constant_evaluate(span, no_bindings);
+    if (!value->is_known)
+        report_error(site->unit->diagnostics, span_is_empty(span) ? span.first->where : span_location(span),
+                     "gtpp cannot work this out as an integer; a range takes numbers, or macros and constants made of them");
+    return value->is_known;
+}
+
+static bool add_range(struct site *site, struct plan_param *param, struct argument range) {
+    bool has_step = !span_is_empty(range.step), multiplies = has_step && token_is(range.step.first, "*");
+    struct span whole = {range.value.first, has_step ? range.step.end : range.last.end};
+    struct constant value, last, step = constant_of(1);
+    if (multiplies)
+        range.step.first = range.step.first->next;
+    if (!evaluate_bound(site, range.value, &value) || !evaluate_bound(site, range.last, &last) ||
+        (has_step && !evaluate_bound(site, range.step, &step)))
+        return false;
+    const char *fault = value.number > last.number          ? "this range is empty: its first value exceeds its last"
+                        : multiplies && value.number < 1    ? "a range that multiplies must start at 1 or more"
+                        : multiplies && step.number < 2     ? "a range's factor must be 2 or more"
+                        : step.number < 1                   ? "a range's step must be 1 or more"
+                                                            : NULL;
+    if (fault) {
+        report_error(site->unit->diagnostics, span_location(whole), "%s", fault);
+        return false;
+    }
+    for (; value.is_known && value.number <= last.number;
+         value = constant_apply(multiplies ? OPERATION_MULTIPLY : OPERATION_ADD, value, step))
+        if (!add_number(site, param, value.number, whole))
+            return false;
+    return true;
+}
+
+static bool is_identifiers(struct span span) {
+    SPAN_EACH (token, span)
+        if (token->kind > TOKEN_KEYWORD && !token_is(token, "::"))
+            return false;
+    return true;
+}
+
+/* Why the value can be no integer, as far as that shows without a compiler; or null. */
+static const char *value_fault(const struct site *site, struct span span) {
+    SPAN_EACH (token, span) {
+        if (token->kind == TOKEN_NUMBER && !constant_evaluate((struct span){token, token->next}, no_bindings).is_known)
+            return "a param's values are integers of at most 64 bits";
+        if (token->kind == TOKEN_LITERAL && token->symbol->text[0] != '\'')
+            return "a param's values are integers, not strings";
+        if (token_is(token, "..."))
+            return "a range has two dots, as in 1..8";
+        if (token != span.first && token->previous->kind == TOKEN_NUMBER && token->kind <= TOKEN_NUMBER)
+            return "expected a comma between values";
+        const struct declaration *local = token->kind == TOKEN_NAME ? scope_lookup(token->symbol, site->place) : NULL;
+        if (local && local->kind == DECLARATION_VARIABLE)
+            return "a param's values must be constants, and this uses a variable";
+    }
+    return NULL;
+}
+
+static bool add_expression(struct site *site, struct plan_param *param, struct span span) {
+    struct constant constant = constant_evaluate(span, no_bindings);
+    bool is_identifier = param->kind == PARAM_MACRO && is_identifiers(span) && !(constant.is_known && span.first->symbol->macros.count) &&
+                         !token_among(span.first, "true false");
+    if (constant.is_known && !is_identifier)
+        return add_number(site, param, constant.number, span);
+    const char *fault = value_fault(site, span), *text = span_text(site->arena, span);
+    if (!fault && !is_identifier && is_identifiers(span) && span.first->kind == TOKEN_KEYWORD)
+        fault = "only a macro can take identifiers as its values";
+    if (fault) {
+        report_error(site->unit->diagnostics, span_location(span), "%s", fault);
+        return false;
+    }
+    struct plan_value value = {.text = is_identifier ? text : arena_format(site->arena, "(%s)", text), .is_identifier = is_identifier};
+    return add_value(site, param, value, span);
+}
+
+static bool read_param(struct site *site, const struct param_clause *clause) {
+    struct plan_param param = {.name = clause->name->symbol->text};
+    struct param_target target = {.name = clause->name};
+    if (!classify(site, &param, &target))
+        return false;
+    VECTOR_EACH (value, clause->values)
+        if (!(span_is_empty(value->last) ? add_expression(site, &param, value->value) : add_range(site, &param, *value)))
+            return false;
+    VECTOR_PUSH(site->arena, site->plan->params, param);
+    VECTOR_PUSH(site->arena, site->targets, target);
+    return true;
+}
+
+bool params_read(struct site *site) {
+    size_t points = 1;
+    VECTOR_EACH (clause, site->directive->params) {
+        if (site->targets.count == GPUTUNE_MOST_PARAMS) {
+            report_error(site->unit->diagnostics, clause->name->where, "a site may have at most %d params", GPUTUNE_MOST_PARAMS);
+            return false;
+        }
+        if (!read_param(site, clause))
+            return false;
+        points *= site->plan->params.items[site->targets.count - 1].values.count;
+        if (points > GPUTUNE_MOST_POINTS) {
+            report_error(site->unit->diagnostics, clause->name->where,
+                         "with this param the space has %zu points, and the limit is %d", points, GPUTUNE_MOST_POINTS);
+            return false;
+        }
+    }
+    return true;
+}
+
+static struct plan_combination describe_combination(struct site *site, size_t index, binding_list *bindings) {
+    struct text label = {.arena = site->arena};
+    bindings->count = 0;
+    for (size_t param = 0; param < site->targets.count; param++) {
+        struct binding binding = {.symbol = site->targets.items[param].name->symbol};
+        if (param_is_compiled(&site->plan->params.items[param])) {
+            const struct plan_value *value = combination_value(site->plan, index, param);
+            binding.value = (struct constant){value->is_known, value->number};
+            text_format(&label, "%s%s=%s", label.length ? " " : "", binding.symbol->text, value->text);
+        }
+        VECTOR_PUSH(site->arena, *bindings, binding);
+    }
+    /* The suffix comes from the values, so that equal clones in two files agree and unequal ones never meet. */
+    const char *digest = string_digest(site->arena, text_string(&label), label.length);
+    struct plan_combination combination = {arena_format(site->arena, "_gt%.12s", digest), text_string(&label), NULL, NULL};
+    VECTOR_EACH (requirement, site->directive->requirements) {
+        struct constant holds = constant_evaluate(*requirement, *bindings);
+        if (holds.is_known && !holds.number && !combination.failed_requirement)
+            combination.failed_requirement = span_text(site->arena, *requirement);
+    }
+    return combination;
+}
+
+bool combinations_list(struct site *site) {
+    size_t count = 1, built = 0;
+    binding_list bindings = {0};
+    VECTOR_EACH (param, site->plan->params)
+        count *= param_is_compiled(param) ? param->values.count : 1;
+    for (size_t index = 0; index < count && count <= MOST_COMBINATIONS; index++) {
+        VECTOR_PUSH(site->arena, site->plan->combinations, describe_combination(site, index, &bindings));
+        built += combination_is_built(&site->plan->combinations.items[index]);
+    }
+    struct location where = site->targets.items[0].name->where;
+    if (count > MOST_COMBINATIONS || built > MOST_BUILT_COMBINATIONS)
+        report_error(site->unit->diagnostics, where,
+                     "the macros and constants here make %zu variants to compile, and the limit is %d; "
+                     "give fewer values, or narrow them with require()",
+                     built ? built : count, MOST_BUILT_COMBINATIONS);
+    else if (!built)
+        report_error(site->unit->diagnostics, where, "no combination of these values meets the requirements");
+    return built && built <= MOST_BUILT_COMBINATIONS;
+}

@@ -1,0 +1,60 @@
+#include "base/diagnostics.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_ERRORS_SHOWN = 20, CONTEXT_BYTES = 160 };
+
+static bool starts_character(char byte) {
+    return (byte & 0xc0) != 0x80;
+}
+
+static size_t count_characters(const char *begin, const char *end) {
+    size_t count = 0;
+    for (; begin < end; begin++)
+        count += starts_character(*begin);
+    return count;
+}
+
+static void add_excerpt(struct text *out, const char *line, const char *begin, const char *end) {
+    if (begin - line > CONTEXT_BYTES)
+        line = begin - CONTEXT_BYTES;
+    size_t after = strcspn(begin, "\r\n");
+    const char *line_end = begin + (after < CONTEXT_BYTES ? after : CONTEXT_BYTES);
+    text_append(out, line, (size_t)(line_end - line));
+    text_add(out, "\n");
+    /* Repeating the line's tabs keeps the caret in place at any tab width. */
+    for (const char *at = line; at < begin; at++)
+        if (starts_character(*at))
+            text_add(out, *at == '\t' ? "\t" : " ");
+    text_add(out, "^");
+    for (size_t width = count_characters(begin, end < line_end ? end : line_end); width > 1; width--)
+        text_add(out, "~");
+    text_add(out, "\n");
+}
+
+static void add_message(struct diagnostics *diagnostics, struct location where, const char *kind, const char *message) {
+    if (diagnostics->error_count > MOST_ERRORS_SHOWN)
+        return;
+    const struct source *source = where.source;
+    const char *line = source->text + source_line_start(source, where.begin), *begin = source->text + where.begin;
+    text_format(&diagnostics->messages, "%s:%zu:%zu: %s: %s\n", source->path, source_line(source, where.begin),
+                count_characters(line, begin) + 1, kind, message);
+    add_excerpt(&diagnostics->messages, line, begin, source->text + where.end);
+}
+
+void report_error(struct diagnostics *diagnostics, struct location where, const char *format, ...) {
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    if (diagnostics->error_count++ == MOST_ERRORS_SHOWN)
+        text_add(&diagnostics->messages, "gtpp: further errors are not shown\n");
+    add_message(diagnostics, where, "error", message);
+}
+
+void report_note(struct diagnostics *diagnostics, struct location where, const char *message) {
+    add_message(diagnostics, where, "note", message);
+}

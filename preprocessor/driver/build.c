@@ -1,0 +1,148 @@
+#include "driver/build.h"
+
+#include "base/files.h"
+#include "driver/blame.h"
+#include "driver/depfile.h"
+#include "driver/process.h"
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef VECTOR(struct plan_combination *) combination_list;
+
+struct build {
+    struct arena *arena;
+    struct command *command;
+    struct outcome failure; /* the one to show, if the build cannot be saved */
+};
+
+static struct outcome write_translation(struct build *build, struct input *input, bool tags_variants) {
+    input->options.tags_variants = tags_variants;
+    input->files = emit_translation(build->arena, input->plan, &input->options);
+    input->argument->replacement = input->files.items[0].path;
+    VECTOR_EACH (file, input->files)
+        if (!folder_create(build->arena, path_folder(build->arena, file->path)) ||
+            !file_write(build->arena, file->path, text_string(&file->text), file->text.length))
+            return (struct outcome){1, true, arena_format(build->arena, "gtpp: error: cannot write %s: %s\n", file->path, strerror(errno))};
+    return (struct outcome){0};
+}
+
+static struct outcome compile_alone(struct build *build, const struct input *input, const char *source) {
+    const char *object = arena_format(build->arena, "%s/trial.o", input->options.folder);
+    return process_run(build->arena, command_trial_words(build->command, source, object));
+}
+
+static struct outcome compile_translation(struct build *build, struct input *input, bool tags_variants) {
+    struct outcome outcome = write_translation(build, input, tags_variants);
+    return outcome.status ? outcome : compile_alone(build, input, input->files.items[0].path);
+}
+
+static combination_list built_combinations(struct build *build, const struct input *input) {
+    combination_list all = {0};
+    VECTOR_EACH (site, input->plan->sites)
+        VECTOR_EACH (combination, site->combinations)
+            if (combination_is_built(combination))
+                VECTOR_PUSH(build->arena, all, combination);
+    return all;
+}
+
+/* Compiles the file with only the first `count` of the combinations. */
+static struct outcome compile_first(struct build *build, struct input *input, combination_list all, size_t count) {
+    for (size_t index = count; index < all.count; index++)
+        all.items[index]->compile_error = "left out";
+    struct outcome outcome = compile_translation(build, input, false);
+    VECTOR_EACH (combination, all)
+        (*combination)->compile_error = NULL;
+    return outcome;
+}
+
+/* For an error that names no variant: finds the first one whose presence makes the file fail. */
+static bool drop_by_bisection(struct build *build, struct input *input, struct outcome failure) {
+    combination_list all = built_combinations(build, input);
+    size_t passing = 0, failing = all.count;
+    struct outcome without_variants = compile_first(build, input, all, 0);
+    if (without_variants.status || !all.count) {
+        build->failure = without_variants.status ? without_variants : failure;
+        return false;
+    }
+    while (failing - passing > 1 && !failure.was_interrupted) {
+        size_t middle = (passing + failing) / 2;
+        struct outcome outcome = compile_first(build, input, all, middle);
+        *(outcome.status ? &failing : &passing) = middle;
+        failure = outcome.status ? outcome : failure;
+    }
+    all.items[passing]->compile_error = blame_first_error(build->arena, failure.messages);
+    return !failure.was_interrupted;
+}
+
+/* A mistake in the program itself is best told by nvcc, on the file as the user wrote it. */
+static bool compiles_as_written(struct build *build, struct input *input) {
+    struct outcome outcome = {0};
+    if (!input->is_known_to_compile)
+        outcome = compile_alone(build, input, input->argument->value);
+    if (outcome.status)
+        build->failure = outcome;
+    input->is_known_to_compile = !outcome.status;
+    return input->is_known_to_compile;
+}
+
+static bool drop_culprits(struct build *build, input_list inputs) {
+    size_t dropped = 0;
+    VECTOR_EACH (input, inputs)
+        dropped += blame_from_messages(build->arena, input->plan, build->failure.messages);
+    if (dropped || strstr(build->failure.messages, "collect2"))
+        return dropped;
+    VECTOR_EACH (input, inputs) {
+        if (!compiles_as_written(build, input))
+            return false;
+        struct outcome tagged = compile_translation(build, input, true);
+        if (tagged.status)
+            return !tagged.was_interrupted &&
+                   (blame_from_messages(build->arena, input->plan, tagged.messages) || drop_by_bisection(build, input, tagged));
+    }
+    return false;
+}
+
+static void report_dropped(const struct plan_site *site) {
+    const struct plan_combination *first = NULL;
+    size_t dropped = 0, built = 0;
+    VECTOR_EACH (combination, site->combinations) {
+        built += combination_is_built(combination);
+        if (combination->compile_error && dropped++ == 0)
+            first = combination;
+    }
+    if (first)
+        fprintf(stderr, "%s:%zu: %s: %zu of %zu variants of '%s' do not compile and are left out; %s%s%s\n",
+                site->statement.source->path, source_line(site->statement.source, site->statement.begin),
+                built ? "note" : "warning", dropped, dropped + built, site->name, first->label, *first->label ? ": " : "",
+                first->compile_error);
+}
+
+static int finish(struct build *build, input_list inputs) {
+    VECTOR_EACH (input, inputs) {
+        blame_remember(build->arena, input->plan, build->command->nvcc);
+        VECTOR_EACH (site, input->plan->sites)
+            report_dropped(site);
+        if (!depfile_repair(build->command, input->files)) {
+            perror("gtpp: error: cannot rewrite the dependency file");
+            return 1;
+        }
+    }
+    return 0;
+}
+
+int build_run(struct command *command, input_list inputs) {
+    struct build build = {.arena = command->arena, .command = command};
+    VECTOR_EACH (input, inputs)
+        blame_recall(build.arena, input->plan, command->nvcc);
+    do {
+        build.failure = (struct outcome){0};
+        VECTOR_EACH (input, inputs)
+            if (!build.failure.status)
+                build.failure = write_translation(&build, input, false);
+        if (!build.failure.status)
+            build.failure = process_run(build.arena, command_words(command));
+    } while (build.failure.status && !build.failure.was_interrupted && drop_culprits(&build, inputs));
+    fputs(build.failure.messages, stderr);
+    return build.failure.status ? build.failure.status : finish(&build, inputs);
+}

@@ -1,0 +1,145 @@
+/* gtpp: nvcc, with '#pragma gputune' expanded. */
+#include "analysis/analyse.h"
+#include "base/files.h"
+#include "driver/build.h"
+#include "driver/process.h"
+#include "gputune/abi.h"
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char usage[] = "usage: gtpp [/path/to/nvcc] [--gputune-emit] NVCC-ARGUMENTS\n"
+                            "\n"
+                            "Compiles like nvcc, and expands each '#pragma gputune' into variants that are tuned\n"
+                            "when the program runs. A call without directives goes to nvcc untouched.\n"
+                            "\n"
+                            "  --gputune-emit      print the translated source, and compile nothing\n"
+                            "  --gputune-help      print this text\n"
+                            "  --gputune-version   print gputune's version\n"
+                            "  GPUTUNE_NVCC        the real nvcc (default: the next one on PATH)\n"
+                            "\n"
+                            "example: gtpp -O2 -arch=native app.cu -o app && ./app && gputune log\n";
+
+struct invocation {
+    const char *launched_nvcc;
+    string_list words;
+    bool emits;
+};
+
+static int fail(const char *message, const char *subject) {
+    fprintf(stderr, "gtpp: error: %s%s\n", message, subject);
+    return 1;
+}
+
+/* Returns an exit status if the call is already answered, or else -1. */
+static int read_invocation(struct arena *arena, int count, char **words, struct invocation *invocation) {
+    if (count > 1 && string_equal(path_name(words[1]), "nvcc"))
+        invocation->launched_nvcc = words[1];
+    for (int index = invocation->launched_nvcc ? 2 : 1; index < count; index++) {
+        if (!string_starts_with(words[index], "--gputune-"))
+            VECTOR_PUSH(arena, invocation->words, words[index]);
+        else if (string_equal(words[index], "--gputune-emit"))
+            invocation->emits = true;
+        else if (string_equal(words[index], "--gputune-help"))
+            return fputs(usage, stdout) < 0;
+        else if (string_equal(words[index], "--gputune-version"))
+            return puts("gputune " GPUTUNE_VERSION) < 0;
+        else
+            return fail("unknown option (see --gputune-help): ", words[index]);
+    }
+    if (count == 1)
+        fputs(usage, stderr);
+    return count == 1 ? 1 : -1;
+}
+
+/* Adds the source to `inputs` if it has directives. A file that cannot be read is left for nvcc to complain of. */
+static bool examine_source(struct command *command, struct command_argument *argument, bool emits, input_list *inputs) {
+    struct arena *arena = command->arena;
+    size_t length = 0;
+    const char *text = file_read(arena, argument->value, &length);
+    if (!text && (emits || errno == EFBIG))
+        return !fail("cannot read ", arena_format(arena, "%s: %s", argument->value, strerror(errno)));
+    if (!text)
+        return true;
+    struct diagnostics diagnostics = {.messages = {.arena = arena}};
+    struct unit_options options = command_unit_options(command);
+    struct unit *unit = unit_load(arena, &diagnostics, source_create(arena, argument->value, text, length), &options);
+    if (!unit->directive_count)
+        return !emits || fwrite(text, 1, length, stdout) == length;
+    struct plan *plan = analyse(unit, command_code_flags(command));
+    fputs(text_string(&diagnostics.messages), stderr);
+    if (unit->has_computed_include)
+        VECTOR_PUSH(arena, command->added_words, arena_format(arena, "-I%s.", path_folder(arena, argument->value)));
+    VECTOR_PUSH(arena, *inputs, {.argument = argument, .plan = plan});
+    return plan != NULL;
+}
+
+static void set_options(struct arena *arena, input_list inputs, const char *folder) {
+    VECTOR_EACH (input, inputs)
+        input->options = (struct emit_options){process_prefix(arena), arena_format(arena, "%s/%td", folder, input - inputs.items),
+                                               path_real(arena, "."), false};
+}
+
+static int print_translations(struct arena *arena, input_list inputs) {
+    set_options(arena, inputs, "/translated");
+    VECTOR_EACH (input, inputs) {
+        translation files = emit_translation(arena, input->plan, &input->options);
+        VECTOR_EACH (file, files) {
+            if (file != files.items)
+                printf("\n/* ---- %s ---- */\n", file->path);
+            fwrite(text_string(&file->text), 1, file->text.length, stdout);
+        }
+    }
+    return fflush(stdout) != 0;
+}
+
+static int build_in_temporary_folder(struct command *command, input_list inputs) {
+    const char *temporary = getenv("TMPDIR"), *parent = path_real(command->arena, temporary && *temporary ? temporary : "/tmp");
+    char *folder = parent ? mkdtemp(arena_format(command->arena, "%s/gtpp-XXXXXX", parent)) : NULL;
+    if (!folder)
+        return fail("cannot make a temporary folder: ", strerror(errno));
+    set_options(command->arena, inputs, folder);
+    int status = build_run(command, inputs);
+    folder_remove(folder);
+    return status;
+}
+
+static int forward_untouched(struct arena *arena, const char *nvcc, string_list words) {
+    string_list all = {0};
+    VECTOR_PUSH(arena, all, nvcc);
+    VECTOR_EACH (word, words)
+        VECTOR_PUSH(arena, all, *word);
+    process_replace(arena, all);
+    return fail("cannot run ", arena_format(arena, "%s: %s", nvcc, strerror(errno)));
+}
+
+static int run(struct arena *arena, const struct invocation *invocation) {
+    const char *setting = getenv("GPUTUNE_NVCC");
+    const char *wanted = invocation->launched_nvcc ? invocation->launched_nvcc : setting && *setting ? setting : NULL;
+    struct command command = command_parse(arena, process_find_nvcc(arena, wanted), invocation->words);
+    input_list inputs = {0};
+    bool is_sound = true;
+    if (!command_find(&command, ROLE_COMPILES_NOTHING))
+        VECTOR_EACH (argument, command.arguments)
+            if (command_is_cuda_source(&command, argument))
+                is_sound &= examine_source(&command, argument, invocation->emits, &inputs);
+    if (!is_sound)
+        return 1;
+    if (invocation->emits)
+        return print_translations(arena, inputs);
+    if (!command.nvcc)
+        return wanted ? fail("cannot find the compiler ", wanted)
+                      : fail("cannot find nvcc; put the CUDA Toolkit's bin folder on PATH, or set GPUTUNE_NVCC", "");
+    return inputs.count ? build_in_temporary_folder(&command, inputs) : forward_untouched(arena, command.nvcc, invocation->words);
+}
+
+int main(int count, char **words) {
+    struct arena *arena = arena_create();
+    struct invocation invocation = {0};
+    int status = read_invocation(arena, count, words, &invocation);
+    if (status < 0)
+        status = run(arena, &invocation);
+    arena_destroy(arena);
+    return status;
+}

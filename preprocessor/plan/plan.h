@@ -1,0 +1,148 @@
+/* What analysis hands to emit: which text to copy where, with holes for what differs between variants.
+ *
+ * A param is *compiled* if it is a macro or a constant. A *combination* gives each compiled param one value; it gets
+ * its own clones of the declarations that depend on them, told apart by a suffix. Other params vary at run time. */
+#pragma once
+#include "base/source.h"
+#include <stdbool.h>
+
+enum piece_kind {
+    PIECE_TEXT,
+    PIECE_POSITION, /* what follows came from `where` */
+    PIECE_SUFFIX,   /* the combination's suffix */
+    PIECE_VALUE,    /* the value of `param` */
+};
+
+struct piece {
+    enum piece_kind kind;
+    const char *text;
+    size_t length, param;
+    struct location where;
+};
+typedef VECTOR(struct piece) snippet;
+
+void snippet_add_text(struct arena *arena, snippet *to, const char *text);
+void snippet_add_snippet(struct arena *arena, snippet *to, snippet from);
+
+enum param_kind { PARAM_MACRO, PARAM_CONSTANT, PARAM_VARIABLE, PARAM_NEW };
+
+struct plan_value {
+    const char *text;
+    bool is_identifier; /* no number at all, such as float4 */
+    bool is_known;      /* `number` holds it; otherwise only the compiler can work it out */
+    long long number;
+};
+
+struct plan_param {
+    const char *name;
+    enum param_kind kind;
+    VECTOR(struct plan_value) values;
+    const char *original; /* an expression, at the site, for its value as written; null if there is none */
+};
+
+struct plan_combination {
+    const char *suffix;
+    const char *label;              /* such as "TILE=8 PAD=1" */
+    const char *failed_requirement; /* known to be false without running */
+    const char *compile_error;      /* set by the driver */
+};
+
+/* Macros that must differ while a clone or a variant's host code is compiled, besides the params themselves. */
+struct plan_macros {
+    string_list names;
+    snippet definitions;
+};
+
+/* A declaration of the kernel, from which its host twin is written. */
+struct plan_twin {
+    snippet template_head, name, parameters;
+    string_list template_arguments, parameter_names;
+    bool is_template, is_qualified, has_body, is_using_declaration;
+};
+
+/* Code to add after a declaration: its clone or its twin. */
+struct plan_item {
+    const void *identity; /* the same for the same declaration at every site */
+    struct location after;
+    struct plan_macros macros;
+    snippet before, code, behind; /* the code, between the #if lines that it needs */
+    struct plan_twin *twin;       /* if set, stands for the code */
+};
+typedef VECTOR(struct plan_item) plan_item_list;
+
+/* Part of the launch. `varied` is empty if every variant can use it as written. */
+struct plan_operand {
+    snippet written, varied;
+    bool is_evaluated_once, is_overridden;
+};
+
+struct plan_section {
+    const char *name;
+    bool is_scratch;
+    snippet pointer, first, count;
+};
+
+/* A __device__, __constant__ or __managed__ variable that the kernel can reach. */
+struct plan_global {
+    const char *name;
+    struct location after;
+};
+
+struct plan_reference {
+    snippet callee;
+    VECTOR(struct plan_operand) arguments; /* those that are not plain literals are evaluated once */
+    const char *key;                       /* null without a reference */
+    bool is_external;
+};
+
+struct plan_site {
+    const char *name, *kernel, *code_key;
+    const char *clauses_key; /* of the requirements, which can keep a variant from compiling but change no result */
+    bool calls_external_code;
+    struct location statement;
+    VECTOR(struct location) directive_lines;
+    const char *enabling_macro; /* if the directive is under a conditional that the launch is not */
+
+    VECTOR(struct plan_param) params;
+    VECTOR(struct plan_combination) combinations; /* the last compiled param varies fastest */
+    plan_item_list twins, clones;
+    VECTOR(struct plan_global) globals;
+
+    struct plan_macros macros;
+    snippet locals;         /* recomputes them */
+    snippet checked_locals; /* the same, with the requirements among them */
+    snippet kernel_name;
+    bool is_kernel_cloned;
+    bool borrows_ceil_div; /* a clause uses it, and the program has none of its own */
+    struct plan_operand template_arguments, grid, block, shared, stream;
+    VECTOR(struct plan_operand) arguments;
+
+    VECTOR(struct plan_section) sections;
+    struct plan_reference reference;
+    bool is_exact;
+    double absolute_tolerance, relative_tolerance; /* below zero for the default */
+};
+
+/* A line to add to the user's text. Even an empty one puts the line numbers right again. */
+struct plan_mark {
+    struct location where;
+    const char *text;
+};
+
+struct plan_inclusion {
+    struct location name;
+    const struct source *header;
+};
+
+struct plan {
+    const struct source *main;
+    const char *unit_key; /* of all the unit's code, without comments and directives */
+    VECTOR(struct plan_site) sites;
+    VECTOR(struct plan_mark) marks;
+    VECTOR(struct plan_inclusion) inclusions;
+};
+
+bool param_is_compiled(const struct plan_param *param);
+/* The value that a compiled param has in a combination. */
+const struct plan_value *combination_value(const struct plan_site *site, size_t combination, size_t param);
+bool combination_is_built(const struct plan_combination *combination);

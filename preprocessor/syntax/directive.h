@@ -1,0 +1,50 @@
+/* A directive's clauses, as spans of its tokens. grammar/directive.y reads their form; directive.c checks it. */
+#pragma once
+#include "syntax/structure.h"
+
+/* `label: value`, `value..last` or `value..last by step`. Parts that are absent are empty. */
+struct argument {
+    struct span label, value, last, step;
+};
+typedef VECTOR(struct argument) argument_list;
+
+struct param_clause {
+    struct token *name;
+    argument_list values;
+};
+
+/* `pointer[first:count]`, or the pointer alone. */
+struct section {
+    bool is_scratch;
+    struct span pointer, first, count;
+};
+
+/* A bound below zero was not given. */
+struct tolerance {
+    bool is_exact;
+    double absolute, relative;
+};
+
+enum geometry { GEOMETRY_GRID, GEOMETRY_BLOCK, GEOMETRY_SHARED, GEOMETRY_COUNT };
+
+struct directive {
+    VECTOR(struct token *) lines;
+    VECTOR(struct param_clause) params;
+    span_list requirements, keys;
+    struct span overrides[GEOMETRY_COUNT];
+    VECTOR(struct section) sections;
+    struct span reference, metric, name;
+    struct tolerance tolerance;
+    struct token *unroll_clause, *key_clause;
+    argument_list unroll_counts;
+    struct statement *site;
+};
+
+/* Reads consecutive directive lines as one directive. Null after an error. */
+struct directive *directive_parse(struct unit *unit, struct statement *first_line);
+
+/* What the grammar's actions use. */
+struct directive_reader;
+struct arena *directive_arena(const struct directive_reader *reader);
+void directive_add_clause(struct directive_reader *reader, struct token *name, argument_list arguments);
+void directive_complain(struct directive_reader *reader, struct location where, const char *message);

@@ -1,0 +1,34 @@
+/* A source's bytes to its tokens. The rules are in grammar/scanner.l. */
+#pragma once
+#include "base/table.h"
+#include "syntax/token.h"
+
+struct symbols {
+    struct table table;
+    VECTOR(struct symbol *) all;
+};
+
+struct symbols *symbols_create(struct arena *arena);
+struct symbol *symbols_intern(struct symbols *symbols, const char *text, size_t length);
+
+typedef VECTOR(struct token) token_array;
+
+/* Never fails: a byte that fits no rule is punctuation. The last token is an end. Nothing is linked yet. */
+token_array scan_source(struct symbols *symbols, const struct source *source);
+
+/* The scanner's state, and what its actions call. */
+struct scan {
+    struct symbols *symbols;
+    const struct source *source;
+    token_array tokens;
+    size_t begin, end;       /* of the last match */
+    size_t raw_string_begin; /* of the raw string being read */
+    bool line_has_token, in_preprocessor_line;
+};
+
+void scan_add(struct scan *scan, enum token_kind kind);
+void scan_add_hash(struct scan *scan);
+void scan_end_line(struct scan *scan);
+/* Adds the raw string if the last match holds its delimiter. */
+bool scan_close_raw_string(struct scan *scan);
+void scan_run(struct scan *scan);

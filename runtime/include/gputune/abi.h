@@ -1,0 +1,147 @@
+/* What a program built by gtpp and libgputune.so say to each other. Nothing here is meant for hand-written code.
+ * A change of layout or meaning needs a new version: the library then runs the originals of older programs. */
+#ifndef GPUTUNE_ABI_H
+#define GPUTUNE_ABI_H
+#include <stddef.h>
+
+#define GPUTUNE_VERSION "0.1.0"
+#define GPUTUNE_ABI_VERSION 1
+
+enum {
+    GPUTUNE_MOST_PARAMS = 16,
+    GPUTUNE_MOST_POINTS = 1 << 20,
+    GPUTUNE_MOST_ARGUMENTS = 256,
+    GPUTUNE_ARGUMENT_BYTES = 4096,
+    GPUTUNE_ORIGINAL = -1, /* in place of a combination's index */
+};
+
+/* A vector counts as its elements. */
+enum gputune_type {
+    GPUTUNE_OPAQUE,
+    GPUTUNE_INT8,
+    GPUTUNE_INT16,
+    GPUTUNE_INT32,
+    GPUTUNE_INT64,
+    GPUTUNE_UINT8,
+    GPUTUNE_UINT16,
+    GPUTUNE_UINT32,
+    GPUTUNE_UINT64,
+    GPUTUNE_HALF,
+    GPUTUNE_BFLOAT16,
+    GPUTUNE_FLOAT,
+    GPUTUNE_DOUBLE,
+};
+
+enum gputune_value_kind { GPUTUNE_ABSENT, GPUTUNE_NUMBER, GPUTUNE_IDENTIFIER };
+
+struct gputune_value {
+    enum gputune_value_kind kind;
+    long long number;
+    const char *identifier;
+};
+
+struct gputune_param {
+    const char *name;
+    const struct gputune_value *values;
+    unsigned value_count;
+    int is_compiled;
+};
+
+/* One value for each compiled param, the last varying fastest. It was built unless one of these is set. */
+struct gputune_combination {
+    const char *failed_requirement, *compile_error;
+};
+
+struct gputune_site {
+    const char *name, *file;
+    unsigned line, toolkit_version;
+    const char *code_key, *reference_key; /* the latter is null without a reference */
+    int calls_external_code, has_external_reference;
+    int is_exact;
+    double absolute_tolerance, relative_tolerance; /* below zero for the default */
+    const struct gputune_param *params;
+    unsigned param_count;
+    const struct gputune_combination *combinations;
+};
+
+struct gputune_argument {
+    unsigned short offset, size;
+    unsigned char type; /* of the value, or of what the pointer points at */
+    unsigned char is_pointer, is_writable;
+};
+
+/* A launch with its arguments converted and packed as the kernel takes them. */
+struct gputune_launch {
+    const void *kernel;
+    const char *instance;       /* tells a template's instances and a name's overloads apart */
+    const char *argument_names; /* separated by commas */
+    unsigned grid[3], block[3];
+    size_t shared_bytes;
+    unsigned argument_count, used_bytes;
+    struct gputune_argument arguments[GPUTUNE_MOST_ARGUMENTS];
+    unsigned char bytes[GPUTUNE_ARGUMENT_BYTES] __attribute__((aligned(64)));
+};
+
+/* A variable in device memory that the sites with this code key can reach. */
+struct gputune_global {
+    const char *code_key, *name;
+    enum gputune_type type;
+    const void *(*host_address)(void);
+    const struct gputune_global *next;
+};
+
+struct gputune_section {
+    const char *name;
+    const void *begin;
+    long long bytes; /* below zero for the rest of the allocation */
+    enum gputune_type type;
+    int is_scratch;
+};
+
+/* What the library offers to the code of the `out`, `scratch` and `reference` clauses. */
+struct gputune_services {
+    void *context;
+    int calls_reference; /* otherwise its arguments are only shown */
+    void (*section)(void *context, const struct gputune_section *section);
+    /* The host copy of a device address; any other address unchanged. */
+    void *(*host_pointer)(void *context, const void *pointer);
+    /* Notes a value, and replaces the device addresses in it if `may_change`. */
+    void (*host_value)(void *context, void *bytes, size_t size, int may_change);
+};
+
+/* Called in place of abort() when an assert fails while the library is trying a variant's host code. */
+typedef void gputune_escape(const char *assertion);
+
+struct gputune_call {
+    unsigned abi_version; /* always first */
+    const struct gputune_site *site;
+    void **site_state; /* the library's own; null at first */
+    const struct gputune_launch *written;
+    const struct gputune_value *original_values;
+    void *stream;
+    const void *marker; /* a kernel that only the site's module has */
+    const struct gputune_global *globals;
+    const void *code_address; /* any, in the object that holds the site */
+
+    void *context;
+    /* Returns null, or why the variant cannot run. `numbers` has one for each param. */
+    const char *(*describe)(void *context, int combination, const long long *numbers, struct gputune_launch *launch);
+    void (*list_sections)(void *context, const struct gputune_services *services);
+    /* Returns 0 if it threw. */
+    int (*run_reference)(void *context, const struct gputune_services *services);
+    void (*set_escape)(gputune_escape *escape);
+    /* Through the program's own CUDA runtime; null on failure. */
+    const char *(*kernel_name)(const void *kernel);
+    void *(*kernel_function)(const void *kernel);
+};
+
+struct gputune_choice {
+    int combination;
+    int is_lasting; /* the same launch would get the same answer again */
+    long long numbers[GPUTUNE_MOST_PARAMS];
+};
+
+/* The library's one entry point. `choice` comes in as the original, and stays so unless a variant is validated. */
+typedef void gputune_choose_function(const struct gputune_call *call, struct gputune_choice *choice);
+
+#endif

@@ -1,0 +1,52 @@
+/* The program's side of the `out`, `scratch` and `reference` clauses. */
+#pragma once
+#pragma GCC system_header
+#include "launch.cuh"
+
+namespace gputune {
+
+template <class T> struct size_of : std::integral_constant<long long, sizeof(T)> {};
+template <> struct size_of<void> : std::integral_constant<long long, 1> {};
+
+struct clauses {
+    const gputune_services &services;
+
+    template <class T> void section(const char *name, bool is_scratch, T *pointer, long long first, long long count = -1) {
+        constexpr long long size = size_of<typename std::remove_cv<T>::type>::value;
+        gputune_section section = {name, (const char *)pointer + first * size, count * size, element_of<T>::value, is_scratch};
+        services.section(services.context, &section);
+    }
+
+    template <class T> using decayed = typename std::decay<T>::type;
+    template <class T> using is_pointer = std::is_pointer<decayed<T>>;
+    template <class T> using is_value = std::integral_constant<bool, std::is_trivially_copyable<decayed<T>>::value && !is_pointer<T>::value>;
+
+    /* Each of these gives an argument of the reference as the CPU should see it. */
+    template <class T> typename std::enable_if<is_pointer<T>::value, plain<T>>::type on_host(T &&pointer) {
+        return (plain<T>)services.host_pointer(services.context, (const void *)pointer);
+    }
+
+    template <class T> typename std::enable_if<is_value<T>::value, decayed<T>>::type on_host(T &&value) {
+        /* The variable itself may be in device memory, as a __constant__ is. */
+        decayed<T> copy = *(decayed<T> *)services.host_pointer(services.context, (const void *)__builtin_addressof(value));
+        clear_padding(__builtin_addressof(copy), std::is_class<decayed<T>>());
+        services.host_value(services.context, __builtin_addressof(copy), sizeof copy, 1);
+        return copy;
+    }
+
+    template <class T>
+    typename std::enable_if<!is_pointer<T>::value && !is_value<T>::value, T>::type on_host(T &&object) {
+        note_contents(object, 0);
+        return static_cast<T &&>(object);
+    }
+
+  private:
+    template <class T>
+    auto note_contents(const T &container, int)
+        -> typename std::enable_if<std::is_pointer<decltype(container.data() + container.size())>::value>::type {
+        services.host_value(services.context, (void *)container.data(), container.size() * sizeof *container.data(), 0);
+    }
+    template <class T> void note_contents(const T &, long) {}
+};
+
+} // namespace gputune

@@ -1,0 +1,188 @@
+/* The header that translated code includes. A launch like a recent one starts its winner from here, without the
+ * library, which is loaded at the first launch that is new. GPUTUNE_LIBRARY says where it was at build time. */
+#pragma once
+#pragma GCC system_header
+#include "clauses.cuh"
+#include <assert.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define GPUTUNE_TEXT_OF(...) #__VA_ARGS__
+#define GPUTUNE_EXPANDED_TEXT_OF(...) GPUTUNE_TEXT_OF(__VA_ARGS__)
+#define GPUTUNE_TOOLKIT (__CUDACC_VER_MAJOR__ * 1000000 + __CUDACC_VER_MINOR__ * 10000 + __CUDACC_VER_BUILD__)
+
+namespace gputune {
+
+inline gputune_escape *&current_escape() {
+    static __thread gputune_escape *escape;
+    return escape;
+}
+
+/* An assert that only a variant's values fail, in a host helper, rules out that variant and spares the program. */
+#if !defined(NDEBUG) && !defined(__CUDA_ARCH__) && defined(__GLIBC__)
+__host__ __device__ __attribute__((noreturn)) inline void assert_fail(const char *assertion, const char *file, unsigned line, const char *function) {
+    if (current_escape())
+        current_escape()(assertion);
+    __assert_fail(assertion, file, line, function);
+}
+#define __assert_fail ::gputune::assert_fail
+#endif
+
+struct global_note : gputune_global {
+    global_note(const gputune_global *&list, const char *key, const char *variable, gputune_type element_type, const void *(*address)())
+        : gputune_global{key, variable, element_type, address, list} {
+        list = this;
+    }
+};
+
+/* One thread's recent launches at one site. */
+struct memo {
+    struct entry {
+        unsigned long long written, variant;
+        gputune_choice choice;
+    } entries[8];
+    unsigned count;
+
+    const entry *find(unsigned long long written) const {
+        for (unsigned index = 0; index < 8 && index < count; index++)
+            if (entries[(count - 1 - index) % 8].written == written)
+                return &entries[(count - 1 - index) % 8];
+        return nullptr;
+    }
+
+    void add(unsigned long long written, unsigned long long variant, const gputune_choice &choice) {
+        entries[count % 8] = {written, variant, choice};
+        count = count == 15 ? 8 : count + 1;
+    }
+};
+
+inline gputune_choose_function *open_library(const char *path) {
+    void *library = dlopen(path, RTLD_NOW);
+    if (!library)
+        library = dlopen("libgputune.so", RTLD_NOW);
+    void *entry = library ? dlsym(library, "gputune_choose") : nullptr;
+    const char *level = getenv("GPUTUNE_LOG"), *cause = dlerror();
+    if (!entry && !(level && __builtin_strcmp(level, "quiet") == 0))
+        fprintf(stderr, "gputune: running the originals, because the library did not load: %s\n", cause);
+    return (gputune_choose_function *)entry;
+}
+
+inline gputune_choose_function *library_entry(const char *path) {
+    static gputune_choose_function *const entry = open_library(path);
+    return entry;
+}
+
+/* The code that gtpp writes for a site, in the form of plain C callbacks. */
+template <class Describe, class Sections, class Reference> struct callbacks {
+    Describe &describe;
+    Sections &sections;
+    Reference &reference;
+
+    static const char *call_describe(void *self, int combination, const long long *numbers, gputune_launch *result) {
+        launch variant;
+        const char *refusal = "its host code threw an exception";
+        attempt([&] { refusal = ((callbacks *)self)->describe(variant, combination, numbers); });
+        if (!refusal)
+            *result = variant;
+        return refusal;
+    }
+
+    static void call_sections(void *self, const gputune_services *services) {
+        clauses given{*services};
+        attempt([&] { ((callbacks *)self)->sections(given); });
+    }
+
+    static int call_reference(void *self, const gputune_services *services) {
+        clauses given{*services};
+        return attempt([&] { ((callbacks *)self)->reference(given); });
+    }
+
+    template <class Work> static bool attempt(Work work) {
+#ifdef __EXCEPTIONS
+        try {
+            work();
+        } catch (...) {
+            return false;
+        }
+#else
+        work();
+#endif
+        return true;
+    }
+};
+
+inline const char *kernel_name(const void *kernel) {
+    const char *name = nullptr;
+    return cudaFuncGetName(&name, kernel) == cudaSuccess ? name : nullptr;
+}
+
+inline void *kernel_function(const void *kernel) {
+    cudaFunction_t function = nullptr;
+    return cudaGetFuncBySymbol(&function, kernel) == cudaSuccess ? function : nullptr;
+}
+
+/* What is the same for every site of a translation unit. */
+struct module {
+    const char *library;
+    const void *marker;
+    const gputune_global *globals;
+};
+
+struct meeting {
+    const gputune_site &site;
+    void *&site_state;
+    module unit;
+    launch &written;
+    const gputune_value *original_values;
+    bool has_stream_per_thread;
+};
+
+template <class Callbacks> __attribute__((noinline)) gputune_choice ask_library(const meeting &at, Callbacks code) {
+    int program_errno = errno;
+    gputune_choose_function *choose = library_entry(at.unit.library);
+    gputune_choice choice = {GPUTUNE_ORIGINAL, !choose, {}};
+    void *default_stream = at.has_stream_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
+    gputune_call call = {GPUTUNE_ABI_VERSION, &at.site, &at.site_state, &at.written, at.original_values,
+                         at.written.stream ? at.written.stream : default_stream, at.unit.marker, at.unit.globals, &at.site,
+                         &code, Callbacks::call_describe, Callbacks::call_sections, Callbacks::call_reference,
+                         [](gputune_escape *escape) { current_escape() = escape; }, kernel_name, kernel_function};
+    if (choose)
+        choose(&call, &choice);
+    errno = program_errno;
+    return choice;
+}
+
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define GPUTUNE_HAS_STREAM_PER_THREAD true
+#else
+#define GPUTUNE_HAS_STREAM_PER_THREAD false
+#endif
+
+template <class Describe, class Sections, class Reference>
+void dispatch(const meeting &at, memo &recent, Describe describe, Sections sections, Reference reference) {
+    launch &written = at.written, variant;
+    int device = 0;
+    (void)cudaGetDevice(&device);
+    written.mix(device);
+    for (unsigned param = 0; param < at.site.param_count; param++)
+        written.mix(at.original_values[param].number);
+
+    /* The variant is described anew each time, which checks its requirements and that it is the launch once tested. */
+    const memo::entry *known = recent.find(written.fingerprint);
+    if (known && known->choice.combination == GPUTUNE_ORIGINAL)
+        return written.start();
+    if (known && describe(variant, known->choice.combination, known->choice.numbers))
+        return written.start();
+    if (known && variant.fingerprint == known->variant)
+        return variant.start();
+
+    gputune_choice choice = ask_library(at, callbacks<Describe, Sections, Reference>{describe, sections, reference});
+    bool varies = choice.combination != GPUTUNE_ORIGINAL && !describe(variant, choice.combination, choice.numbers);
+    if (choice.is_lasting)
+        recent.add(written.fingerprint, variant.fingerprint, choice);
+    (varies ? variant : written).start();
+}
+
+} // namespace gputune
