@@ -1,0 +1,65 @@
+/* What is known of one site at one shape: each variant's result, the decision, and what reaching it cost. */
+#pragma once
+#include "core/index.h"
+#include "core/list.h"
+#include "core/space.h"
+
+enum status {
+    STATUS_OK,
+    STATUS_WRONG,
+    STATUS_CRASHED,
+    STATUS_TIMEOUT,
+    STATUS_INFEASIBLE,
+    STATUS_COMPILE_ERROR,
+    STATUS_DUPLICATE,
+    STATUS_SKIPPED,
+    STATUS_COUNT,
+};
+
+enum decision { DECISION_ORIGINAL, DECISION_CACHED, DECISION_TUNED };
+
+struct result {
+    size_t point;
+    enum status status;
+    double time_us;     /* zero if never measured */
+    json_t *detail;     /* a string, or null */
+    json_t *counters;   /* an object, or null */
+    uint64_t signature; /* of the launch that was tested; zero if none was */
+    bool is_original;   /* the same launch as the program's own, and so not tried by itself */
+    bool was_launched, is_unsaved; /* in this run */
+};
+
+struct effort {
+    size_t trials, reference_runs, comparisons, bytes;
+};
+
+struct record {
+    const char *name, *file, *device;
+    unsigned line;
+    struct phrase shape;
+    struct space space;
+
+    struct result original;
+    LIST(struct result) results; /* in the order tried */
+    struct index by_point;
+
+    enum decision decision;
+    size_t winner;
+    struct phrase reason, counters_note;
+    bool is_complete;
+    struct effort spent, saved;
+    double tuning_s;
+};
+
+const char *status_name(enum status status);
+/* STATUS_SKIPPED for a name that this version does not know. */
+enum status status_named(const char *name);
+
+void result_set(struct result *result, enum status status, const char *detail);
+
+/* A record of the original alone; the caller names the site. */
+struct record record_create(struct space space);
+void record_destroy(struct record *record);
+struct result *record_find(const struct record *record, size_t point);
+/* The point's result, new if need be; null for lack of memory. Other results may move. */
+struct result *record_add(struct record *record, size_t point);

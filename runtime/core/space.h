@@ -1,0 +1,30 @@
+/* The points of a tuning space. A point is a number whose digits choose the params' values, the last varying fastest,
+ * so a space takes no memory however large it is. */
+#pragma once
+#include "core/digest.h"
+#include "core/phrase.h"
+#include "gputune/abi.h"
+
+#define POINT_ORIGINAL SIZE_MAX
+
+struct space {
+    const struct gputune_param *params;
+    unsigned param_count;
+    const struct gputune_value *original_values;
+};
+
+size_t space_size(const struct space *space);
+const struct gputune_value *space_value(const struct space *space, size_t point, unsigned param);
+/* The point's place in its site's table of combinations. */
+int space_combination(const struct space *space, size_t point);
+/* Whether each compiled param has the value that the program gives it, so that the code is the original's. */
+bool space_keeps_code(const struct space *space, size_t point);
+struct digest space_digest(const struct space *space);
+
+/* An object of names and values. It outlasts edits to the lists of values, as a point's number does not. */
+json_t *space_config(const struct space *space, size_t point);
+bool space_find(const struct space *space, const json_t *config, size_t *point);
+
+/* "TILE=8 TYPE=float4" */
+struct phrase config_label(const json_t *config);
+struct phrase space_label(const struct space *space, size_t point);

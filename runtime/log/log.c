@@ -1,0 +1,120 @@
+#include "log/log.h"
+
+#include "system/clock.h"
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+static const char *const decision_names[] = {"original", "cached", "tuned"};
+
+void log_begin(struct log *log, const char *folder) {
+    struct timespec now;
+    struct tm calendar;
+    char started[32];
+    clock_gettime(CLOCK_REALTIME, &now);
+    strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now.tv_sec, &calendar));
+    *log = (struct log){.document = json_pack("{si ss so ss s[]}", "format", LOG_FORMAT, "version", GPUTUNE_VERSION, "program",
+                                              json_from_bytes(program_invocation_short_name), "started", started, "sites")};
+    if (*folder) {
+        log->folder = path_format("%s/logs", folder);
+        log->path = path_format("%s/%011lld%09ld-%d.json", log->folder.text, (long long)now.tv_sec, now.tv_nsec, getpid());
+    }
+}
+
+void log_end(struct log *log) {
+    json_decref(log->document);
+    log->document = NULL;
+}
+
+size_t log_entry_count(const struct log *log) {
+    return json_array_size(json_object_get(log->document, "sites"));
+}
+
+/* A point that is the original has the original's measurements. */
+static json_t *measured(const struct record *record, const struct result *result) {
+    const struct result *source = result->is_original ? &record->original : result;
+    return json_pack("{so so so}", "config", space_config(&record->space, result->point), "time_us",
+                     source->time_us > 0 ? json_real(source->time_us) : json_null(), "counters",
+                     source->counters ? json_incref(source->counters) : json_object());
+}
+
+static json_t *variants(const struct record *record) {
+    json_t *all = json_array();
+    LIST_EACH (result, record->results) {
+        json_t *variant = measured(record, result);
+        json_object_set_new(variant, "status", json_string(status_name(result->status)));
+        json_object_set_new(variant, "detail", result->detail ? json_incref(result->detail) : json_string(""));
+        json_array_append_new(all, variant);
+    }
+    return all;
+}
+
+static json_t *entry_of(const struct record *record) {
+    const struct effort *spent = &record->spent, *saved = &record->saved;
+    json_t *entry = json_pack("{so so si so so ss so sb}", "name", json_from_bytes(record->name), "file", json_from_bytes(record->file),
+                              "line", (int)record->line, "device", json_from_bytes(record->device), "shape", json_from_bytes(record->shape.text),
+                              "decision", decision_names[record->decision], "reason", json_from_bytes(record->reason.text), "complete", (int)record->is_complete);
+    json_object_update_new(entry, json_pack("{sI sI sI sI sf s{sI sI sI sI}}", "trials_run", (json_int_t)spent->trials, "reference_runs",
+                                            (json_int_t)spent->reference_runs, "comparisons_run", (json_int_t)spent->comparisons,
+                                            "bytes_transferred", (json_int_t)spent->bytes, "tuning_s", record->tuning_s, "saved", "trials",
+                                            (json_int_t)saved->trials, "reference_runs", (json_int_t)saved->reference_runs, "comparisons",
+                                            (json_int_t)saved->comparisons, "bytes", (json_int_t)saved->bytes));
+    json_object_update_new(entry, json_pack("{sI so so so so}", "space_size", (json_int_t)space_size(&record->space), "counters_note",
+                                            json_from_bytes(record->counters_note.text), "original", measured(record, &record->original), "best",
+                                            measured(record, record_find(record, record->winner)), "variants", variants(record)));
+    return entry;
+}
+
+void log_set_entry(struct log *log, size_t position, const struct record *record) {
+    json_t *entries = json_object_get(log->document, "sites");
+    if (position < json_array_size(entries))
+        json_array_set_new(entries, position, entry_of(record));
+    else
+        json_array_append_new(entries, entry_of(record));
+    log->is_unwritten = true;
+}
+
+void log_set_field(struct log *log, const char *name, json_t *value) {
+    json_object_set_new(log->document, name, value);
+}
+
+static bool publish(const struct log *log) {
+    struct path partial = path_format("%s.part", log->path.text);
+    if (!folder_make(log->folder.text))
+        return false;
+    if (json_dump_file(log->document, partial.text, JSON_COMPACT | JSON_REAL_PRECISION(9)) == 0 && rename(partial.text, log->path.text) == 0)
+        return true;
+    unlink(partial.text);
+    return false;
+}
+
+bool log_write(struct log *log) {
+    if (!log->is_unwritten)
+        return true;
+    double began_s = clock_now_s();
+    log->is_unwritten = !publish(log);
+    log->next_write_s = began_s + 20 * (clock_now_s() - began_s);
+    return !log->is_unwritten;
+}
+
+void log_write_if_due(struct log *log) {
+    if (clock_now_s() >= log->next_write_s)
+        log_write(log);
+}
+
+bool log_find_newest(const char *folder, struct path *path) {
+    DIR *logs = opendir(path_format("%s/logs", folder).text);
+    struct phrase newest = {""};
+    for (struct dirent *entry; logs && (entry = readdir(logs));) {
+        const char *suffix = strrchr(entry->d_name, '.');
+        if (suffix && !strcmp(suffix, ".json") && strcmp(entry->d_name, newest.text) > 0)
+            newest = phrase_format("%s", entry->d_name);
+    }
+    if (logs)
+        closedir(logs);
+    *path = path_format("%s/logs/%s", folder, newest.text);
+    return *newest.text;
+}

@@ -1,0 +1,25 @@
+/* The store's SQLite file: opening it, its format, and running statements. Only store/ includes this. */
+#pragma once
+#include "store/store.h"
+#include <sqlite3.h>
+
+struct store {
+    sqlite3 *database;
+    struct path path;
+    bool is_writable, is_damaged;
+    struct phrase trouble;
+};
+
+/* Binds one value for each letter of `types`: k a struct digest, t a string or null, i an int64_t, d a double.
+ * Returns null on failure, which the next two functions accept. */
+sqlite3_stmt *database_query(struct store *store, const char *sql, const char *types, ...);
+bool database_next_row(struct store *store, sqlite3_stmt *statement);
+/* Runs the statement to its end and frees it. */
+bool database_finish(struct store *store, sqlite3_stmt *statement);
+bool database_run(struct store *store, const char *sql);
+
+bool database_begin(struct store *store);
+/* Commits if `is_whole`, and otherwise undoes the transaction. */
+bool database_end(struct store *store, bool is_whole);
+
+const char *column_text(sqlite3_stmt *statement, int column);

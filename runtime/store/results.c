@@ -1,0 +1,129 @@
+/* Variants' results and decisions in the store. A variant is named by its config as JSON, the original by "". */
+#include "store/database.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static char *text_of_point(const struct space *space, size_t point) {
+    if (point == POINT_ORIGINAL)
+        return strdup("");
+    json_t *config = space_config(space, point);
+    char *text = json_dumps(config, JSON_COMPACT | JSON_SORT_KEYS);
+    json_decref(config);
+    return text;
+}
+
+static bool point_of_text(const struct space *space, const char *text, size_t *point) {
+    *point = POINT_ORIGINAL;
+    if (!*text)
+        return true;
+    json_t *config = json_loads(text, 0, NULL);
+    bool is_found = space_find(space, config, point);
+    json_decref(config);
+    return is_found;
+}
+
+static void load_results(struct store *store, const struct store_keys *keys, struct record *record) {
+    sqlite3_stmt *rows = database_query(store,
+        "SELECT config, status, time_us, detail, counters, signature, is_original FROM results WHERE context = ? ORDER BY rowid",
+        "k", keys->context);
+    while (database_next_row(store, rows)) {
+        size_t point;
+        struct result *result = point_of_text(&record->space, column_text(rows, 0), &point) ? record_add(record, point) : NULL;
+        if (!result)
+            continue;
+        result_set(result, status_named(column_text(rows, 1)), column_text(rows, 3));
+        result->time_us = sqlite3_column_double(rows, 2);
+        json_decref(result->counters);
+        result->counters = json_loads(column_text(rows, 4), 0, NULL);
+        result->signature = sqlite3_column_int64(rows, 5);
+        result->is_original = sqlite3_column_int(rows, 6);
+        result->is_unsaved = false;
+    }
+    sqlite3_finalize(rows);
+}
+
+struct stored_decision store_load(struct store *store, const struct store_keys *keys, struct record *record) {
+    struct stored_decision decision = {.winner = POINT_ORIGINAL};
+    load_results(store, keys, record);
+    sqlite3_stmt *row = database_query(store, "SELECT is_complete, space = ?, winner, reason, counters_note FROM decisions WHERE context = ?",
+                                       "kk", keys->space, keys->context);
+    if (database_next_row(store, row)) {
+        decision.exists = true;
+        decision.is_complete = sqlite3_column_int(row, 0);
+        decision.is_of_this_space = sqlite3_column_int(row, 1);
+        decision.reason = phrase_format("%s", column_text(row, 3));
+        decision.counters_note = phrase_format("%s", column_text(row, 4));
+        size_t point;
+        const struct result *winner = point_of_text(&record->space, column_text(row, 2), &point) ? record_find(record, point) : NULL;
+        decision.has_winner = winner && winner->status == STATUS_OK;
+        decision.winner = decision.has_winner ? point : POINT_ORIGINAL;
+    }
+    sqlite3_finalize(row);
+    return decision;
+}
+
+static bool save_result(struct store *store, const struct store_keys *keys, const struct space *space, const struct result *result) {
+    if (!result->is_unsaved)
+        return true;
+    char *config = text_of_point(space, result->point), *counters = json_dumps(result->counters, JSON_COMPACT);
+    /* An update keeps the row's number, which is the order tried. */
+    bool is_saved = database_finish(store, database_query(store,
+        "INSERT INTO results VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (context, config) DO UPDATE SET "
+        "status = ?3, time_us = ?4, detail = ?5, counters = ?6, signature = ?7, is_original = ?8",
+        "kttdttii", keys->context, config, status_name(result->status), result->time_us, json_string_value(result->detail), counters,
+        (int64_t)result->signature, (int64_t)result->is_original));
+    free(config);
+    free(counters);
+    return is_saved;
+}
+
+static bool insert_results(struct store *store, const struct store_keys *keys, const struct record *record) {
+    bool is_whole = save_result(store, keys, &record->space, &record->original);
+    LIST_EACH (result, record->results)
+        is_whole = is_whole && save_result(store, keys, &record->space, result);
+    return is_whole;
+}
+
+static void mark_saved(struct record *record) {
+    record->original.is_unsaved = false;
+    LIST_EACH (result, record->results)
+        result->is_unsaved = false;
+}
+
+void store_save_results(struct store *store, const struct store_keys *keys, struct record *record) {
+    if (database_begin(store) && database_end(store, insert_results(store, keys, record)))
+        mark_saved(record);
+}
+
+static bool insert_decision(struct store *store, const struct store_keys *keys, const struct record *record) {
+    char *winner = text_of_point(&record->space, record->winner);
+    bool is_saved = database_finish(store, database_query(store,
+        "INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "kkkttttitti", keys->context, keys->family, keys->space,
+        record->name, record->device, record->shape.text, winner, (int64_t)record->is_complete, record->reason.text,
+        record->counters_note.text, (int64_t)time(NULL)));
+    free(winner);
+    return is_saved;
+}
+
+void store_save_decision(struct store *store, const struct store_keys *keys, struct record *record) {
+    if (database_begin(store) && database_end(store, insert_results(store, keys, record) && insert_decision(store, keys, record)))
+        mark_saved(record);
+}
+
+void store_forget(struct store *store, const struct store_keys *keys) {
+    if (database_begin(store))
+        database_end(store, database_finish(store, database_query(store, "DELETE FROM results WHERE context = ?", "k", keys->context)) &&
+                            database_finish(store, database_query(store, "DELETE FROM decisions WHERE context = ?", "k", keys->context)));
+}
+
+size_t store_neighbours(struct store *store, const struct store_keys *keys, const struct space *space, size_t *points, size_t most) {
+    sqlite3_stmt *rows = database_query(store,
+        "SELECT winner FROM decisions WHERE family = ? AND winner != '' GROUP BY winner ORDER BY max(rowid) DESC", "k", keys->family);
+    size_t count = 0;
+    while (count < most && database_next_row(store, rows))
+        count += point_of_text(space, column_text(rows, 0), &points[count]);
+    sqlite3_finalize(rows);
+    return count;
+}

@@ -1,0 +1,44 @@
+/* What outlasts a run. Every function accepts a null store, in which nothing is found and nothing is kept.
+ * One thread at a time may use a store; any number of processes may. */
+#pragma once
+#include "core/record.h"
+#include "system/paths.h"
+
+struct store;
+
+/* With a null `folder` the store is in memory. One that cannot be written is opened for reading; a damaged one is set
+ * aside if it may be written. `trouble` says so, or why the result is null, except for a store not made yet. */
+struct store *store_open(const char *folder, bool may_write, struct phrase *trouble);
+void store_close(struct store *store);
+bool store_is_writable(const struct store *store);
+/* The last failure since the previous call; empty without one. */
+struct phrase store_take_trouble(struct store *store);
+
+/* A context is one site's code at one shape on one kind of device; a family is all its shapes. */
+struct store_keys {
+    struct digest context, family;
+    struct digest space; /* the params' values and the requirements */
+};
+
+struct stored_decision {
+    bool exists, is_complete, is_of_this_space;
+    bool has_winner; /* false if the space has lost it */
+    size_t winner;
+    struct phrase reason, counters_note;
+};
+
+/* Adds the stored results that are points of the record's space. */
+struct stored_decision store_load(struct store *store, const struct store_keys *keys, struct record *record);
+void store_save_results(struct store *store, const struct store_keys *keys, struct record *record);
+void store_save_decision(struct store *store, const struct store_keys *keys, struct record *record);
+void store_forget(struct store *store, const struct store_keys *keys);
+/* The latest distinct winners of other shapes. Returns how many. */
+size_t store_neighbours(struct store *store, const struct store_keys *keys, const struct space *space, size_t *points, size_t most);
+
+/* How a comparison came out: an empty `difference` for a match. */
+bool store_find_verdict(struct store *store, struct digest key, struct phrase *difference);
+void store_save_verdict(struct store *store, struct digest key, const char *difference);
+
+/* One buffer of a CPU reference's result. Saved with no bytes, it is found and leaves `bytes` as they are. */
+bool store_find_reference(struct store *store, struct digest key, void *bytes, size_t size);
+void store_save_reference(struct store *store, struct digest key, const void *bytes, size_t size);

@@ -1,0 +1,4 @@
+#pragma once
+
+/* Seconds from some fixed moment; never goes back. */
+double clock_now_s(void);

@@ -1,0 +1,13 @@
+/* Paths, held by value. Functions that fail leave errno set. */
+#pragma once
+#include <limits.h>
+#include <stdbool.h>
+
+struct path {
+    char text[PATH_MAX];
+};
+
+/* Empty if it is too long, so that it names no file. */
+struct path path_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Makes the folder and its parents, private to their owner. */
+bool folder_make(const char *folder);

@@ -1,0 +1,118 @@
+#include "tuner/final.h"
+
+#include "core/statistics.h"
+#include "system/clock.h"
+
+enum { MOST_FINALISTS = 3 };
+/* Screening is not so rough as to hide a winner this far behind the best. */
+static const double finalist_margin = 1.25;
+
+struct finalist {
+    struct result *result;
+    struct samples samples;
+};
+
+struct final {
+    struct progress *progress;
+    struct finalist entrants[1 + MOST_FINALISTS]; /* the original first */
+    size_t count;
+};
+
+bool is_contender(const struct result *result) {
+    return result->status == STATUS_OK && !result->is_original && result->time_us > 0;
+}
+
+static struct result *fastest_outsider(const struct final *final) {
+    struct result *fastest = NULL;
+    LIST_EACH (result, final->progress->tuning->record->results) {
+        bool is_eligible = is_contender(result) && (!fastest || result->time_us < fastest->time_us);
+        for (size_t index = 0; is_eligible && index < final->count; index++)
+            is_eligible = final->entrants[index].result != result;
+        if (is_eligible)
+            fastest = result;
+    }
+    return fastest;
+}
+
+/* A stored result may be of a launch that the point no longer gives, if the budget ended screening before it. */
+static bool admit(struct final *final, struct result *result) {
+    struct runner *runner = final->progress->tuning->runner;
+    struct candidate candidate = runner->operations->examine(runner, result->point);
+    if (candidate.status != STATUS_OK || candidate.signature != result->signature) {
+        result_set(result, candidate.status == STATUS_OK ? STATUS_SKIPPED : candidate.status, candidate.detail.text);
+        result->signature = 0;
+        return true;
+    }
+    if (!progress_validate(final->progress, result))
+        return false;
+    if (result->status == STATUS_OK)
+        final->entrants[final->count++].result = result;
+    return true;
+}
+
+static bool choose_finalists(struct final *final) {
+    struct result *next;
+    while (final->count <= MOST_FINALISTS && (next = fastest_outsider(final))) {
+        if (final->count > 1 && next->time_us > finalist_margin * final->entrants[1].result->time_us)
+            break;
+        if (!admit(final, next))
+            return false;
+    }
+    return true;
+}
+
+static bool time_in_turns(struct final *final) {
+    const struct tuning *tuning = final->progress->tuning;
+    double round_s = 0;
+    for (size_t round = 0; !final_is_done(round, round_s, clock_now_s() >= tuning->deadline_s); round++) {
+        double began_s = clock_now_s();
+        for (size_t turn = 0; turn < final->count; turn++) {
+            struct finalist *entrant = &final->entrants[(round + turn) % final->count];
+            double time_us = 0;
+            if (entrant->result->status == STATUS_OK && !tuning->runner->operations->time(tuning->runner, entrant->result, &time_us))
+                return false;
+            samples_add(&entrant->samples, time_us);
+        }
+        round_s = clock_now_s() - began_s;
+    }
+    return true;
+}
+
+static size_t name_winner(struct final *final) {
+    const struct finalist *original = &final->entrants[0], *best = original;
+    for (struct finalist *entrant = final->entrants; entrant < final->entrants + final->count; entrant++) {
+        if (entrant->result->status != STATUS_OK)
+            continue;
+        entrant->result->time_us = samples_median(&entrant->samples);
+        entrant->result->is_unsaved = true;
+        if (entrant->result->time_us < best->result->time_us && is_clearly_faster(&entrant->samples, &original->samples))
+            best = entrant;
+    }
+    return best->result->point;
+}
+
+static void read_counters(struct final *final) {
+    const struct tuning *tuning = final->progress->tuning;
+    struct phrase *note = &tuning->record->counters_note;
+    for (struct finalist *entrant = final->entrants; !*note->text && entrant < final->entrants + final->count; entrant++) {
+        struct result *result = entrant->result;
+        if (result->counters || result->status != STATUS_OK)
+            continue;
+        if (clock_now_s() >= tuning->deadline_s)
+            *note = phrase_format("the budget was spent");
+        else
+            result->counters = tuning->runner->operations->count(tuning->runner, result->point, note);
+        result->is_unsaved = true;
+    }
+}
+
+bool hold_final(struct progress *progress) {
+    const struct tuning *tuning = progress->tuning;
+    struct final final = {progress, {{.result = &tuning->record->original}}, 1};
+    if (!progress_start_runner(progress) || !choose_finalists(&final) || !time_in_turns(&final))
+        return false;
+    tuning->record->winner = name_winner(&final);
+    if (tuning->reads_counters)
+        read_counters(&final);
+    return true;
+}

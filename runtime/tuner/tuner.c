@@ -1,0 +1,82 @@
+#include "tuner/tuner.h"
+
+#include "log/console.h"
+#include "tuner/final.h"
+
+static void adopt(struct record *record, const struct stored_decision *stored) {
+    record->winner = stored->winner;
+    record->reason = stored->reason;
+    record->counters_note = stored->counters_note;
+    record->decision = *stored->reason.text ? DECISION_ORIGINAL : DECISION_CACHED;
+}
+
+static void give_way(const struct tuning *tuning, const struct stored_decision *stored) {
+    struct record *record = tuning->record;
+    const struct obstacle *obstacle = &tuning->runner->obstacle;
+    bool is_lasting = obstacle->kind == OBSTACLE_PROGRAM;
+    if (!is_lasting && stored->has_winner && record_find(record, stored->winner)->status == STATUS_OK)
+        adopt(record, stored);
+    if (record->decision == DECISION_ORIGINAL)
+        record->reason = obstacle->reason;
+    record->is_complete = obstacle->kind != OBSTACLE_BUSY;
+    if (is_lasting)
+        store_save_decision(tuning->store, &tuning->keys, record);
+}
+
+/* True where the space has changed without bringing anything that could beat the stored winner. */
+static bool still_stands(const struct record *record, const struct stored_decision *stored) {
+    const struct result *winner = record_find(record, stored->winner);
+    if (record->spent.trials || !stored->has_winner || !stored->is_complete || *stored->reason.text || winner->status != STATUS_OK)
+        return false;
+    LIST_EACH (result, record->results)
+        if (is_contender(result) && result->time_us < 0.97 * winner->time_us)
+            return false;
+    return true;
+}
+
+static bool has_anything_to_compare(const struct record *record) {
+    LIST_EACH (result, record->results)
+        if (is_contender(result))
+            return true;
+    return record->spent.trials;
+}
+
+static bool search_and_decide(struct progress *progress, const struct stored_decision *stored) {
+    struct record *record = progress->tuning->record;
+    if (!screen_space(progress))
+        return false;
+    if (still_stands(record, stored))
+        adopt(record, stored);
+    else if (!has_anything_to_compare(record))
+        record->reason = phrase_format("there is no variant to try that differs from the original, compiles and can run");
+    else if (hold_final(progress))
+        record->decision = DECISION_TUNED;
+    else
+        return false;
+    record->is_complete = !progress->was_cut_short;
+    return true;
+}
+
+static void count_saved_trials(struct record *record) {
+    LIST_EACH (result, record->results)
+        record->saved.trials += !result->was_launched && (result->signature || result->is_original || result->status == STATUS_DUPLICATE);
+}
+
+void tuner_decide(const struct tuning *tuning) {
+    struct record *record = tuning->record;
+    struct progress progress = {.tuning = tuning};
+    struct stored_decision stored = {.winner = POINT_ORIGINAL};
+    bool is_obstructed = tuning->runner->obstacle.kind != OBSTACLE_NONE;
+    if (tuning->settings->mode != MODE_RETUNE || is_obstructed)
+        stored = store_load(tuning->store, &tuning->keys, record);
+    if (stored.has_winner && stored.is_complete && stored.is_of_this_space)
+        adopt(record, &stored);
+    else if (!is_obstructed && search_and_decide(&progress, &stored))
+        store_save_decision(tuning->store, &tuning->keys, record);
+    else
+        give_way(tuning, &stored);
+    if (progress.has_started)
+        console_clear_progress(tuning->settings->verbosity);
+    count_saved_trials(record);
+    index_clear(&progress.by_identity);
+}

@@ -1,0 +1,22 @@
+/* Decides for one site and shape: from the store if it can, and otherwise by trials. */
+#pragma once
+#include "runners/runner.h"
+#include "store/store.h"
+#include "system/settings.h"
+
+struct tuning {
+    struct record *record;
+    struct runner *runner;
+    struct store *store;
+    struct store_keys keys;
+    const struct settings *settings;
+
+    double deadline_s;  /* on the clock; no new variant is tried past it, except the first */
+    size_t most_trials; /* zero for no limit */
+    bool reads_counters;
+    uint64_t seed;
+};
+
+/* Fills in the record's results and decision. A runner that comes with an obstacle is not used, and then only the
+ * store decides. */
+void tuner_decide(const struct tuning *tuning);
