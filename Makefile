@@ -5,42 +5,110 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 NVCC ?= $(or $(shell command -v nvcc),/usr/local/cuda/bin/nvcc)
 CUDA_HOME ?= $(abspath $(dir $(realpath $(NVCC)))..)
-PYTEST ?= python3 -m pytest
+PYTEST ?= $(or $(shell command -v pytest || command -v pytest-3),python3 -m pytest)
+SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 VERSION := $(shell sed -n 's/.*GPUTUNE_VERSION "\(.*\)"/\1/p' runtime/include/gputune/abi.h)
+PACKAGE = gputune-$(VERSION)-linux-$(shell uname -m)
 
 COMMON_FLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -fPIC -fvisibility=hidden -Iruntime/include
 PREPROCESSOR_FLAGS = $(COMMON_FLAGS) -Ipreprocessor -isystem $(BUILD)/grammar
 RUNTIME_FLAGS = $(COMMON_FLAGS) -Iruntime -isystem $(CUDA_HOME)/include -isystem $(CUDA_HOME)/extras/CUPTI/include \
 	-Iruntime/gpu/shim -DCUDA_HOME='"$(CUDA_HOME)"' -DBUILD_FOLDER='"$(BUILD)"'
-RUNTIME_LIBRARIES = -lsqlite3 -ljansson -lxxhash -lm -ldl -lpthread
+LIBRARIES = -Wl,--as-needed -lsqlite3 -ljansson -lxxhash -lz -lm -ldl -lpthread
+LINK = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBRARIES)
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
 PARSERS = $(patsubst grammar/%.y,$(BUILD)/grammar/%.tab,$(wildcard grammar/*.y))
-TRANSLATOR = $(filter-out %/main.o,$(call objects,preprocessor/*/*.c)) $(PARSERS:=.o) $(BUILD)/grammar/scanner.o
 HEADERS = $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/gputune/*))
+PRODUCT = bin/gtpp bin/gputune lib/libgputune.so libexec/gputune-worker $(HEADERS:$(BUILD)/%=%)
+SAMPLES = $(patsubst %.cu,$(BUILD)/%,$(wildcard samples/*.cu))
 
-$(BUILD)/bin/gtpp: $(TRANSLATOR) $(BUILD)/preprocessor/driver/main.o $(HEADERS)
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) -lxxhash
+all: $(addprefix $(BUILD)/,$(PRODUCT))
+
+# `setup` installs what is missing; a plain build only names it.
+setup:
+	@NVCC="$(NVCC)" CC="$(CC)" sh .ci/needs install
+needs:
+	@NVCC="$(NVCC)" CC="$(CC)" sh .ci/needs check build
+$(BUILD)/has-needs:
+	@$(MAKE) -s needs && mkdir -p $(@D) && touch $@
+
+$(BUILD)/bin/gtpp: $(BUILD)/preprocessor/driver/main.o $(BUILD)/translator.a
+	$(LINK)
+$(BUILD)/bin/gputune: $(call objects,runtime/cli/*.c) $(BUILD)/runtime.a
+	$(LINK)
+$(BUILD)/libexec/gputune-worker: $(call objects,runtime/worker/*.c) $(BUILD)/runtime.a
+	$(LINK)
+$(BUILD)/lib/libgputune.so: $(call objects,runtime/library/*.c) $(BUILD)/runtime.a
+	$(LINK) -shared -Wl,-soname,libgputune.so,-z,nodelete,-z,defs
+
+$(BUILD)/translator.a: $(filter-out %/main.o,$(call objects,preprocessor/*/*.c)) $(PARSERS:=.o) $(BUILD)/grammar/scanner.o
+$(BUILD)/runtime.a: $(call objects,$(patsubst %,runtime/%/*.c,core system store log gpu capture runners tuner))
+$(BUILD)/%.a:
+	rm -f $@ && $(AR) qcs $@ $^
 
 $(BUILD)/include/%: runtime/include/%
 	@mkdir -p $(@D)
 	cp $< $@
-
-$(BUILD)/grammar/%.tab.c $(BUILD)/grammar/%.tab.h &: grammar/%.y
+$(BUILD)/grammar/%.tab.c $(BUILD)/grammar/%.tab.h &: grammar/%.y | $(BUILD)/has-needs
 	@mkdir -p $(@D)
 	bison -Wall -Werror --defines -o $(BUILD)/grammar/$*.tab.c $<
-
-$(BUILD)/grammar/scanner.c: grammar/scanner.l
+$(BUILD)/grammar/scanner.c: grammar/scanner.l | $(BUILD)/has-needs
 	@mkdir -p $(@D)
 	flex -o $@ $<
-
 $(BUILD)/grammar/%.o: $(BUILD)/grammar/%.c
 	$(CC) $(PREPROCESSOR_FLAGS) -Wno-unused-parameter $(CFLAGS) -MMD -MP -c -o $@ $<
-
 $(BUILD)/preprocessor/%.o: preprocessor/%.c $(PARSERS:=.h)
 	@mkdir -p $(@D)
 	$(CC) $(PREPROCESSOR_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+$(BUILD)/runtime/%.o: runtime/%.c | $(BUILD)/has-needs
+	@mkdir -p $(@D)
+	$(CC) $(RUNTIME_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+$(BUILD)/runtime/worker/gpu.o: $(BUILD)/runtime/worker/kernels.fatbin
+$(BUILD)/runtime/worker/kernels.fatbin: runtime/worker/kernels.cu runtime/worker/summary.h | $(BUILD)/has-needs
+	@mkdir -p $(@D)
+	$(NVCC) -fatbin -arch=all-major -Wno-deprecated-gpu-targets -o $@ $<
 
+samples: $(SAMPLES)
+$(BUILD)/samples/%: samples/%.cu samples/sample.h $(addprefix $(BUILD)/,$(PRODUCT))
+	@mkdir -p $(@D)
+	GPUTUNE_NVCC="$(NVCC)" $(BUILD)/bin/gtpp -O2 -arch=native $< -o $@
+demo: all
+	@GPUTUNE_NVCC="$(NVCC)" sh samples/demo.sh $(BUILD)
+
+# Each unit test is a program, built with the code under test in a tree of its own, under the sanitizers.
+UNIT_TESTS = $(patsubst %.c,%,$(wildcard tests/unit/*/*_test.c))
+$(BUILD)/tests/unit/translator/%.o: tests/unit/translator/%.c $(PARSERS:=.h)
+	@mkdir -p $(@D)
+	$(CC) $(PREPROCESSOR_FLAGS) -Itests/unit $(CFLAGS) -MMD -MP -c -o $@ $<
+$(BUILD)/tests/unit/runtime/%.o: tests/unit/runtime/%.c
+	@mkdir -p $(@D)
+	$(CC) $(RUNTIME_FLAGS) -Itests/unit $(CFLAGS) -MMD -MP -c -o $@ $<
+$(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(BUILD)/translator.a $(BUILD)/runtime.a
+	$(LINK) -lcmocka
+unit-test:
+	@NVCC="$(NVCC)" CC="$(CC)" sh .ci/needs check test
+	@$(MAKE) -s BUILD=$(BUILD)/sanitized CFLAGS="$(CFLAGS) -O1 $(SANITIZERS)" $(addprefix $(BUILD)/sanitized/,$(UNIT_TESTS))
+	@for test in $(UNIT_TESTS); do $(BUILD)/sanitized/$$test || exit; done
+test: all unit-test
+	GPUTUNE_TREE="$(abspath $(BUILD))" GPUTUNE_NVCC="$(NVCC)" $(PYTEST) tests
+
+install: all
+	for file in $(PRODUCT); do \
+		install -D -m $$(test -x $(BUILD)/$$file && echo 755 || echo 644) $(BUILD)/$$file "$(DESTDIR)$(PREFIX)/$$file" || exit; \
+	done
+	mkdir -p "$(DESTDIR)$(PREFIX)/share/gputune" && cp -R README.md docs samples "$(DESTDIR)$(PREFIX)/share/gputune"
+dist: all
+	rm -rf $(BUILD)/dist && $(MAKE) -s install DESTDIR= PREFIX=$(BUILD)/dist/$(PACKAGE)
+	tar -czf $(BUILD)/$(PACKAGE).tar.gz --owner=0 --group=0 -C $(BUILD)/dist $(PACKAGE) && rm -rf $(BUILD)/dist
+clean:
+	rm -rf $(BUILD)
+
+# For tools that read the code as the compiler does.
+print-%:
+	@:$(info $($*))
+
+.PHONY: all setup needs samples demo unit-test test install dist clean
 .SECONDARY:
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+.DELETE_ON_ERROR:
+-include $(wildcard $(BUILD)/grammar/*.d $(BUILD)/preprocessor/*/*.d $(BUILD)/runtime/*/*.d $(BUILD)/tests/unit/*/*.d)

@@ -41,6 +41,7 @@ static void emit_tables(struct text *out, const struct plan_site *site) {
     add_string_or_null(out, site->statement.source->path);
     text_format(out, "%zu, GPUTUNE_TOOLKIT, ", source_line(site->statement.source, site->statement.begin));
     add_string_or_null(out, site->code_key);
+    add_string_or_null(out, site->clauses_key);
     add_string_or_null(out, site->reference.key);
     text_format(out, "%d, %d, %d, %.17g, %.17g, gputune_params, %zu, gputune_combinations};\n", site->calls_external_code,
                 site->reference.is_external, site->is_exact, site->absolute_tolerance, site->relative_tolerance,

@@ -31,7 +31,7 @@ int space_combination(const struct space *space, size_t point) {
     return (int)combination;
 }
 
-static bool values_equal(const struct gputune_value *left, const struct gputune_value *right) {
+bool values_equal(const struct gputune_value *left, const struct gputune_value *right) {
     if (left->kind != right->kind)
         return false;
     return left->kind == GPUTUNE_IDENTIFIER ? !strcmp(left->identifier, right->identifier) : left->number == right->number;

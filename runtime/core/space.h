@@ -13,6 +13,8 @@ struct space {
     const struct gputune_value *original_values;
 };
 
+bool values_equal(const struct gputune_value *left, const struct gputune_value *right);
+
 size_t space_size(const struct space *space);
 const struct gputune_value *space_value(const struct space *space, size_t point, unsigned param);
 /* The point's place in its site's table of combinations. */

@@ -16,8 +16,8 @@ void log_begin(struct log *log, const char *folder) {
     char started[32];
     clock_gettime(CLOCK_REALTIME, &now);
     strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now.tv_sec, &calendar));
-    *log = (struct log){.document = json_pack("{si ss so ss s[]}", "format", LOG_FORMAT, "version", GPUTUNE_VERSION, "program",
-                                              json_from_bytes(program_invocation_short_name), "started", started, "sites")};
+    *log = (struct log){.document = json_pack("{si ss so ss s[] s[]}", "format", LOG_FORMAT, "version", GPUTUNE_VERSION, "program",
+                                              json_from_bytes(program_invocation_short_name), "started", started, "notes", "sites")};
     if (*folder) {
         log->folder = path_format("%s/logs", folder);
         log->path = path_format("%s/%011lld%09ld-%d.json", log->folder.text, (long long)now.tv_sec, now.tv_nsec, getpid());
@@ -77,8 +77,15 @@ void log_set_entry(struct log *log, size_t position, const struct record *record
     log->is_unwritten = true;
 }
 
-void log_set_field(struct log *log, const char *name, json_t *value) {
-    json_object_set_new(log->document, name, value);
+bool log_add_note(struct log *log, const char *note) {
+    json_t *notes = json_object_get(log->document, "notes"), *added = json_from_bytes(note);
+    bool is_new = true;
+    for (size_t index = 0; index < json_array_size(notes); index++)
+        is_new &= !json_equal(json_array_get(notes, index), added);
+    if (is_new)
+        json_array_append(notes, added);
+    json_decref(added);
+    return is_new;
 }
 
 static bool publish(const struct log *log) {

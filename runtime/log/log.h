@@ -18,8 +18,8 @@ void log_end(struct log *log);
 size_t log_entry_count(const struct log *log);
 /* Replaces the entry at `position`, or adds one if that is the count of entries. */
 void log_set_entry(struct log *log, size_t position, const struct record *record);
-/* For a field of the whole run. Takes over `value`. */
-void log_set_field(struct log *log, const char *name, json_t *value);
+/* Something to say of the whole run. False if the log has it already. */
+bool log_add_note(struct log *log, const char *note);
 
 bool log_write(struct log *log);
 /* Keeps writing to a small share of the time, however many entries a run has. */

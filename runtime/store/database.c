@@ -14,9 +14,10 @@ enum { BUSY_WAIT_MS = 3000 };
 static const char *const migrations[] = {
     "CREATE TABLE results (context BLOB NOT NULL, config TEXT NOT NULL, status TEXT NOT NULL, time_us REAL NOT NULL,"
     "  detail TEXT, counters TEXT, signature INTEGER NOT NULL, is_original INTEGER NOT NULL, UNIQUE (context, config));"
-    "CREATE TABLE decisions (context BLOB PRIMARY KEY, family BLOB NOT NULL, space BLOB NOT NULL, site TEXT NOT NULL,"
+    "CREATE TABLE decisions (context BLOB NOT NULL, family BLOB NOT NULL, space BLOB NOT NULL, site TEXT NOT NULL,"
     "  device TEXT NOT NULL, shape TEXT NOT NULL, winner TEXT NOT NULL, is_complete INTEGER NOT NULL,"
-    "  reason TEXT NOT NULL, counters_note TEXT NOT NULL, decided_at INTEGER NOT NULL);"
+    "  reason TEXT NOT NULL, counters_note TEXT NOT NULL, decided_at INTEGER NOT NULL,"
+    "  UNIQUE (context, space));"
     "CREATE INDEX decisions_by_family ON decisions (family);"
     "CREATE TABLE verdicts (key BLOB PRIMARY KEY, difference TEXT NOT NULL) WITHOUT ROWID;"
     "CREATE TABLE reference_results (key BLOB PRIMARY KEY, bytes BLOB NOT NULL);"

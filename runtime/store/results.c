@@ -47,10 +47,10 @@ static void load_results(struct store *store, const struct store_keys *keys, str
 struct stored_decision store_load(struct store *store, const struct store_keys *keys, struct record *record) {
     struct stored_decision decision = {.winner = POINT_ORIGINAL};
     load_results(store, keys, record);
-    sqlite3_stmt *row = database_query(store, "SELECT is_complete, space = ?, winner, reason, counters_note FROM decisions WHERE context = ?",
+    sqlite3_stmt *row = database_query(store, "SELECT is_complete, space = ? AS is_of_this_space, winner, reason, counters_note FROM decisions "
+ "WHERE context = ? ORDER BY is_of_this_space DESC, rowid DESC LIMIT 1",
                                        "kk", keys->space, keys->context);
     if (database_next_row(store, row)) {
-        decision.exists = true;
         decision.is_complete = sqlite3_column_int(row, 0);
         decision.is_of_this_space = sqlite3_column_int(row, 1);
         decision.reason = phrase_format("%s", column_text(row, 3));

@@ -21,7 +21,7 @@ struct store_keys {
 };
 
 struct stored_decision {
-    bool exists, is_complete, is_of_this_space;
+    bool is_complete, is_of_this_space;
     bool has_winner; /* false if the space has lost it */
     size_t winner;
     struct phrase reason, counters_note;

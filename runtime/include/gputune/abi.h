@@ -55,7 +55,7 @@ struct gputune_combination {
 struct gputune_site {
     const char *name, *file;
     unsigned line, toolkit_version;
-    const char *code_key, *reference_key; /* the latter is null without a reference */
+    const char *code_key, *requirements_key, *reference_key; /* the last is null without a reference */
     int calls_external_code, has_external_reference;
     int is_exact;
     double absolute_tolerance, relative_tolerance; /* below zero for the default */

@@ -1,5 +1,5 @@
 /* The header that translated code includes. A launch like a recent one starts its winner from here, without the
- * library, which is loaded at the first launch that is new. GPUTUNE_LIBRARY says where it was at build time. */
+ * library, which is loaded at the first launch that is new. GPUTUNE_THIS_MODULE says where it was at build time. */
 #pragma once
 #pragma GCC system_header
 #include "clauses.cuh"

@@ -1,0 +1,6 @@
+/* Divides a capture's blocks into buffers, each of one type and role, and fills the gaps between them with canaries. */
+#pragma once
+#include "capture/capture.h"
+
+/* False for lack of memory. */
+bool buffers_divide(struct capture *capture);

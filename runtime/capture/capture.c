@@ -1,0 +1,104 @@
+#include "capture/capture.h"
+
+#include "capture/buffers.h"
+#include "capture/object.h"
+#include "capture/reach.h"
+#include <stdlib.h>
+#include <string.h>
+
+struct image_search {
+    struct shared_file *file;
+    const char *marker; /* null to take every image */
+    LIST(uint64_t) offsets;
+};
+
+struct manifest *capture_manifest(const struct capture *capture) {
+    return (struct manifest *)capture->file.bytes;
+}
+
+struct block *capture_block_at(const struct capture *capture, uint64_t address) {
+    struct block *ending = NULL;
+    LIST_EACH (block, capture->blocks) {
+        if (address - block->extent.begin < block->extent.size)
+            return block;
+        if (address == block->extent.begin + block->extent.size)
+            ending = block;
+    }
+    return ending;
+}
+
+struct block *capture_global_at(const struct capture *capture, const void *host_address, uint64_t *offset) {
+    LIST_EACH (block, capture->blocks) {
+        *offset = (uintptr_t)host_address - (uintptr_t)block->host_address;
+        if (block->host_address && *offset < block->extent.size)
+            return block;
+    }
+    return NULL;
+}
+
+static bool add_image(void *context, const char *bytes, size_t size) {
+    struct image_search *search = context;
+    if (search->marker && !memmem(bytes, size, search->marker, strlen(search->marker)))
+        return true;
+    uint64_t *offset = LIST_ADD(search->offsets);
+    return offset && shared_file_append(search->file, bytes, size, offset);
+}
+
+static bool add_code(struct capture *capture, const struct gputune_call *call, const char *marker) {
+    struct object object = object_holding(call->code_address);
+    struct image_search search = {.file = &capture->file, .marker = marker};
+    uint64_t images = 0, marker_name = 0;
+    bool is_whole = object_each_fat_binary(&object, add_image, &search);
+    if (is_whole && !search.offsets.count) { /* compression hides the names */
+        search.marker = NULL;
+        is_whole = object_each_fat_binary(&object, add_image, &search);
+    }
+    is_whole = is_whole && shared_file_append(&capture->file, search.offsets.items, search.offsets.count * sizeof(uint64_t), &images) &&
+               shared_file_append(&capture->file, marker, strlen(marker) + 1, &marker_name);
+    struct manifest *manifest = capture_manifest(capture);
+    manifest->images = images;
+    manifest->image_count = search.offsets.count;
+    manifest->marker_name = marker_name;
+    free(search.offsets.items);
+    return is_whole;
+}
+
+static bool add_pieces(struct capture *capture) {
+    size_t count = capture->buffers.count, largest = 0;
+    uint64_t pieces, summaries, fetched;
+    LIST_EACH (buffer, capture->buffers)
+        largest = buffer->piece.size > largest ? buffer->piece.size : largest;
+    if (!shared_file_extend(&capture->file, count * sizeof(struct piece), 0, &pieces) ||
+        !shared_file_extend(&capture->file, count * sizeof(struct summary), 0, &summaries) ||
+        !shared_file_extend(&capture->file, largest, 0, &fetched))
+        return false;
+    for (size_t index = 0; index < count; index++)
+        ((struct piece *)(capture->file.bytes + pieces))[index] = capture->buffers.items[index].piece;
+    struct manifest *manifest = capture_manifest(capture);
+    manifest->pieces = pieces;
+    manifest->piece_count = count;
+    manifest->summaries = summaries;
+    manifest->fetched = fetched;
+    return true;
+}
+
+bool capture_take(struct capture *capture, const struct gputune_call *call, const struct device *device, struct obstacle *obstacle) {
+    const char *marker = call->kernel_name(call->marker);
+    uint64_t beginning;
+    if (!marker)
+        return obstruct(obstacle, OBSTACLE_MACHINE, "the program has no code that this GPU can run");
+    if (!shared_file_extend(&capture->file, sizeof(struct manifest), 0, &beginning))
+        return obstruct_no_memory(obstacle);
+    memcpy(capture_manifest(capture)->device_uuid, device->uuid.bytes, sizeof device->uuid.bytes);
+    if (!reach_memory(capture, call, obstacle))
+        return false;
+    return (buffers_divide(capture) && add_code(capture, call, marker) && add_pieces(capture)) || obstruct_no_memory(obstacle);
+}
+
+void capture_destroy(struct capture *capture) {
+    shared_file_close(&capture->file);
+    free(capture->blocks.items);
+    free(capture->roots.items);
+    free(capture->buffers.items);
+    *capture = (struct capture){0};
+}

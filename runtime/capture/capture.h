@@ -1,0 +1,66 @@
+/* A host copy of all the GPU memory and code that one launch can reach, laid out for the worker.
+ * Taking it only reads the program's memory. */
+#pragma once
+#include "capture/shared_file.h"
+#include "core/list.h"
+#include "core/obstacle.h"
+#include "gpu/device.h"
+#include "worker/protocol.h"
+
+/* One allocation, or one __device__ or __constant__ variable. */
+struct block {
+    struct extent extent;
+    uint64_t contents;        /* where the file has them */
+    uint64_t global_name;     /* likewise; zero for an allocation */
+    const void *host_address; /* by which host code names the variable */
+    bool may_hold_pointers, holds_pointers;
+    bool is_named_by_reference;
+};
+
+/* In the order of their say over a buffer's type. */
+enum root_kind { ROOT_FOUND, ROOT_READ_ONLY, ROOT_WRITABLE, ROOT_OUT, ROOT_SCRATCH };
+
+/* A pointer into a block, through which the launch or a clause knows it. */
+struct root {
+    size_t block;
+    uint64_t address, end;
+    enum root_kind kind;
+    enum gputune_type type;
+    char name[64];
+};
+
+enum role {
+    ROLE_RESULT,
+    ROLE_SCRATCH,
+    ROLE_OUTSIDE, /* of every `out` section: scratch if the original writes to it */
+    ROLE_CANARY,  /* fills the gaps between allocations */
+};
+
+/* A part of a block between two roots, so of one type; or a canary. */
+struct buffer {
+    struct piece piece;
+    size_t block;
+    enum role role;
+    enum gputune_type type;
+    bool is_writable;
+    bool is_poisoned, is_overwritten; /* found out by trials; the latter if poison covers all of it */
+    char name[64];
+    long long offset; /* from what the name points at */
+};
+
+struct capture {
+    struct shared_file file;
+    LIST(struct block) blocks;
+    LIST(struct root) roots;
+    LIST(struct buffer) buffers;
+};
+
+/* The caller has waited for the launch's stream. Destroy the capture even after a failure. */
+bool capture_take(struct capture *capture, const struct gputune_call *call, const struct device *device, struct obstacle *obstacle);
+void capture_destroy(struct capture *capture);
+
+struct manifest *capture_manifest(const struct capture *capture);
+/* The block that holds the address or ends at it, or null. */
+struct block *capture_block_at(const struct capture *capture, uint64_t address);
+/* The same for an address of the host's, if it names a device variable; `offset` is then the place in it. */
+struct block *capture_global_at(const struct capture *capture, const void *host_address, uint64_t *offset);

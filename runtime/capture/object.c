@@ -1,0 +1,129 @@
+#include "capture/object.h"
+
+#include "core/phrase.h"
+#include <ctype.h>
+#include <string.h>
+
+/* Whole segments include the red zones of a program built with AddressSanitizer, which would also object to memmem. */
+#define READS_WHOLE_SEGMENTS __attribute__((no_sanitize("address")))
+
+/* nvcc registers each fat binary through one of these, in the object's data. */
+struct wrapper {
+    uint32_t magic, version;
+    const struct fat_header *header;
+};
+
+struct fat_header {
+    uint32_t magic;
+    uint16_t version, header_size;
+    uint64_t payload_size;
+};
+
+static const uint32_t wrapper_magic = 0x466243b1, fat_binary_magic = 0xba55ed50;
+
+static const char *segment_bytes(const struct object *object, size_t index) {
+    return (const char *)(object->base + object->segments[index].p_vaddr);
+}
+
+/* Zero unless the segment is loaded and readable, and has, of the flags in `mask`, just those in `flags`. */
+static size_t segment_size(const struct object *object, size_t index, unsigned mask, unsigned flags) {
+    const ElfW(Phdr) *segment = &object->segments[index];
+    return segment->p_type == PT_LOAD && (segment->p_flags & (mask | PF_R)) == (flags | PF_R) ? segment->p_filesz : 0;
+}
+
+static bool holds(const struct object *object, const void *address, size_t size) {
+    for (size_t index = 0; index < object->segment_count; index++) {
+        size_t offset = (uintptr_t)address - (uintptr_t)segment_bytes(object, index), length = segment_size(object, index, 0, 0);
+        if (offset < length && size <= length - offset)
+            return true;
+    }
+    return false;
+}
+
+struct object_search {
+    const void *address;
+    struct object found;
+};
+
+static int examine_object(struct dl_phdr_info *information, size_t size, void *context) {
+    (void)size;
+    struct object_search *search = context;
+    struct object object = {information->dlpi_addr, information->dlpi_phdr, information->dlpi_phnum};
+    if (holds(&object, search->address, 1))
+        search->found = object;
+    return search->found.segments != NULL;
+}
+
+struct object object_holding(const void *address) {
+    struct object_search search = {.address = address};
+    dl_iterate_phdr(examine_object, &search);
+    return search.found;
+}
+
+READS_WHOLE_SEGMENTS static size_t fat_binary_size(const struct object *object, const struct wrapper *wrapper) {
+    if (wrapper->magic != wrapper_magic)
+        return 0;
+    const struct fat_header *header = wrapper->header;
+    if ((uintptr_t)header % 8 || !holds(object, header, sizeof *header) || header->magic != fat_binary_magic)
+        return 0;
+    size_t size = header->header_size + header->payload_size;
+    return holds(object, header, size) ? size : 0;
+}
+
+READS_WHOLE_SEGMENTS bool object_each_fat_binary(const struct object *object, object_visitor *visit, void *context) {
+    for (size_t index = 0; index < object->segment_count; index++) {
+        const char *bytes = segment_bytes(object, index);
+        size_t length = segment_size(object, index, PF_W, PF_W);
+        for (size_t offset = -(uintptr_t)bytes % 8; offset + sizeof(struct wrapper) <= length; offset += 8) {
+            const struct wrapper *wrapper = (const struct wrapper *)(bytes + offset);
+            size_t size = fat_binary_size(object, wrapper);
+            if (size && !visit(context, (const char *)wrapper->header, size))
+                return false;
+        }
+    }
+    return true;
+}
+
+READS_WHOLE_SEGMENTS static bool visit_names(const char *bytes, size_t length, const char *part, object_visitor *visit, void *context) {
+    size_t part_length = strlen(part);
+    for (size_t at = 0; at + part_length < length; at++) {
+        size_t matched = 0, begin = at, end = at;
+        while (matched < part_length && bytes[at + matched] == part[matched])
+            matched++;
+        if (matched < part_length)
+            continue;
+        while (begin && (isalnum((unsigned char)bytes[begin - 1]) || bytes[begin - 1] == '_'))
+            begin--;
+        while (end < length && bytes[end])
+            end++;
+        if (end < length && !visit(context, bytes + begin, end - begin + 1))
+            return false;
+    }
+    return true;
+}
+
+bool object_each_mangled_name(const struct object *object, const char *identifier, object_visitor *visit, void *context) {
+    struct phrase part = phrase_format("%zu%s", strlen(identifier), identifier);
+    for (size_t index = 0; index < object->segment_count; index++)
+        if (!visit_names(segment_bytes(object, index), segment_size(object, index, PF_W, 0), part.text, visit, context))
+            return false;
+    return true;
+}
+
+static bool add_to_digest(void *digest, const char *bytes, size_t size) {
+    digest_add(digest, bytes, size);
+    return true;
+}
+
+struct digest object_device_code(const struct object *object) {
+    struct digest digest = {0};
+    object_each_fat_binary(object, add_to_digest, &digest);
+    return digest;
+}
+
+struct digest object_host_code(const struct object *object) {
+    struct digest digest = {0};
+    for (size_t index = 0; index < object->segment_count; index++)
+        digest_add(&digest, segment_bytes(object, index), segment_size(object, index, PF_W, 0));
+    return digest;
+}

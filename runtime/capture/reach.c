@@ -1,0 +1,240 @@
+#include "capture/reach.h"
+
+#include "capture/object.h"
+#include "core/element.h"
+#include "system/guard.h"
+#include "system/host_memory.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_BLOCKS = 4096 };
+
+struct reach {
+    struct capture *capture;
+    const struct gputune_call *call;
+    struct obstacle *obstacle;
+    CUmodule module;
+    const struct gputune_global *global; /* the one being looked for */
+    extent_list process_ranges;
+};
+
+static struct block *add_block(struct reach *reach, struct extent extent) {
+    if (reach->capture->blocks.count == MOST_BLOCKS) {
+        obstruct(reach->obstacle, OBSTACLE_MACHINE, "the launch reaches more than %d allocations", MOST_BLOCKS);
+        return NULL;
+    }
+    struct block *block = LIST_ADD(reach->capture->blocks);
+    if (block)
+        block->extent = extent;
+    else
+        obstruct_no_memory(reach->obstacle);
+    return block;
+}
+
+static struct root *add_root(struct reach *reach, struct block *block, struct root root, const char *name) {
+    struct root *added = LIST_ADD(reach->capture->roots);
+    if (!added) {
+        obstruct_no_memory(reach->obstacle);
+        return NULL;
+    }
+    *added = root;
+    added->block = block - reach->capture->blocks.items;
+    added->end = block->extent.begin + block->extent.size;
+    snprintf(added->name, sizeof added->name, "%s", name);
+    block->may_hold_pointers |= root.kind != ROOT_FOUND && (root.type == GPUTUNE_OPAQUE || root.type == GPUTUNE_UINT64);
+    return added;
+}
+
+/* Null if the address is not the GPU's. A new block gets `name`, unless that is null and the caller adds a root. */
+static struct block *reach_address(struct reach *reach, uint64_t address, const char *name) {
+    struct extent allocation;
+    if (address_locate(address, &allocation) != ADDRESS_DEVICE)
+        return NULL;
+    LIST_EACH (block, reach->capture->blocks)
+        if (!block->global_name && block->extent.begin == allocation.begin)
+            return block;
+    struct block *block = add_block(reach, allocation);
+    if (block && name) {
+        add_root(reach, block, (struct root){.address = allocation.begin, .kind = ROOT_FOUND}, name);
+        block->may_hold_pointers = true;
+    }
+    return block;
+}
+
+static void reach_argument(struct reach *reach, unsigned index) {
+    const struct gputune_launch *launch = reach->call->written;
+    const struct gputune_argument *argument = &launch->arguments[index];
+    if (!argument->is_pointer && argument->type != GPUTUNE_OPAQUE && argument->type != GPUTUNE_UINT64)
+        return;
+    for (size_t offset = 0; offset < argument->size; offset += sizeof(uint64_t)) {
+        struct root root = {.address = argument_word(launch, argument, offset),
+                            .kind = argument->is_writable || !argument->is_pointer ? ROOT_WRITABLE : ROOT_READ_ONLY,
+                            .type = argument->is_pointer ? argument->type : GPUTUNE_OPAQUE};
+        struct block *block = reach_address(reach, root.address, NULL);
+        struct phrase name = argument_name(launch, index);
+        if (block)
+            add_root(reach, block, root, argument->is_pointer ? name.text : phrase_format("the pointer at byte %zu of %s", offset, name.text).text);
+    }
+}
+
+static bool try_global_name(void *context, const char *name, size_t name_size) {
+    struct reach *reach = context;
+    CUdeviceptr address;
+    size_t size;
+    if (driver.cuModuleGetGlobal(&address, &size, reach->module, name))
+        return true;
+    LIST_EACH (block, reach->capture->blocks)
+        if (block->extent.begin == address && block->global_name)
+            return true;
+    struct block *block = add_block(reach, (struct extent){address, size});
+    if (!block || !shared_file_append(&reach->capture->file, name, name_size, &block->global_name))
+        return obstruct_no_memory(reach->obstacle);
+    block->host_address = reach->global->host_address();
+    return add_root(reach, block, (struct root){.address = address, .kind = ROOT_WRITABLE, .type = reach->global->type}, reach->global->name);
+}
+
+/* Asking the program's runtime for a variable that the compiler dropped would set the program's error, so the driver
+ * is asked instead, for each name that the variable may have there. */
+static void reach_globals(struct reach *reach) {
+    const struct gputune_call *call = reach->call;
+    struct object object = object_holding(call->code_address);
+    for (reach->global = call->globals; reach->global; reach->global = reach->global->next) {
+        if (strcmp(reach->global->code_key, call->site->code_key) != 0)
+            continue;
+        CUresult code = reach->module ? CUDA_SUCCESS : driver.cuFuncGetModule(&reach->module, call->kernel_function(call->written->kernel));
+        if (code)
+            obstruct(reach->obstacle, OBSTACLE_MACHINE, "cannot find the kernel's device variables: %s", driver_error(code));
+        else if (try_global_name(reach, reach->global->name, strlen(reach->global->name) + 1))
+            object_each_mangled_name(&object, reach->global->name, try_global_name, reach);
+    }
+}
+
+static void on_section(void *context, const struct gputune_section *section) {
+    struct reach *reach = context;
+    struct root root = {.address = (uintptr_t)section->begin, .kind = section->is_scratch ? ROOT_SCRATCH : ROOT_OUT, .type = section->type};
+    uint64_t offset;
+    struct block *block = capture_global_at(reach->capture, section->begin, &offset);
+    if (block)
+        root.address = block->extent.begin + offset;
+    else
+        block = reach_address(reach, root.address, NULL);
+    if (!block && section->begin && section->bytes)
+        obstruct(reach->obstacle, OBSTACLE_MACHINE, "%s(%s) is not in GPU memory", section->is_scratch ? "scratch" : "out", section->name);
+    struct root *added = block ? add_root(reach, block, root, section->name) : NULL;
+    if (added && section->bytes > (long long)(added->end - added->address))
+        obstruct(reach->obstacle, OBSTACLE_MACHINE, "%s(%s) runs %lld bytes past the end of its allocation", section->is_scratch ? "scratch" : "out",
+                 section->name, section->bytes - (long long)(added->end - added->address));
+    else if (added && section->bytes >= 0)
+        added->end = added->address + section->bytes;
+}
+
+static void *on_reference_pointer(void *context, const void *pointer) {
+    struct reach *reach = context;
+    uint64_t offset;
+    struct block *block = capture_global_at(reach->capture, pointer, &offset);
+    block = block ?: reach_address(reach, (uintptr_t)pointer, "an argument of the reference");
+    if (block)
+        block->is_named_by_reference = true;
+    return (void *)pointer;
+}
+
+static void on_reference_value(void *context, void *bytes, size_t size, int may_change) {
+    for (size_t index = 0; may_change && index < size / sizeof(uint64_t); index++)
+        on_reference_pointer(context, (const void *)(uintptr_t)element_bits(GPUTUNE_UINT64, bytes, index));
+}
+
+static void list_clauses(void *context) {
+    const struct gputune_call *call = ((struct reach *)context)->call;
+    struct gputune_services services = {context, false, on_section, on_reference_pointer, on_reference_value};
+    call->list_sections(call->context, &services);
+    if (call->site->reference_key)
+        call->run_reference(call->context, &services);
+}
+
+/* The worker needs the memory twice, and one buffer more while it poisons; the host also holds what it compares. */
+static bool has_room(struct reach *reach, size_t first_uncopied) {
+    uint64_t total = 0, uncopied = 0, largest = 0;
+    size_t free_bytes = 0, all_bytes;
+    for (size_t index = 0; index < reach->capture->blocks.count; index++) {
+        uint64_t size = reach->capture->blocks.items[index].extent.size;
+        total += size;
+        uncopied += index >= first_uncopied ? size : 0;
+        largest = size > largest ? size : largest;
+    }
+    if (!driver.cuMemGetInfo(&free_bytes, &all_bytes) && free_bytes < 2 * total + largest)
+        return obstruct(reach->obstacle, OBSTACLE_BUSY, "trials need %.2f GB of GPU memory, and %.2f GB are free", 1e-9 * (double)(2 * total + largest), 1e-9 * (double)free_bytes);
+    uint64_t available = host_memory_available(), needed = uncopied + total + largest;
+    return available >= needed ||
+           obstruct(reach->obstacle, OBSTACLE_BUSY, "trials need %.2f GB of host memory, and %.2f GB are free", 1e-9 * (double)needed, 1e-9 * (double)available);
+}
+
+static bool copy_block(struct reach *reach, struct block *block, CUstream stream) {
+    struct shared_file *file = &reach->capture->file;
+    if (!shared_file_extend(file, block->extent.size, block->extent.begin, &block->contents))
+        return obstruct_no_memory(reach->obstacle);
+    CUresult code = driver.cuMemcpyAsync((uintptr_t)(file->bytes + block->contents), block->extent.begin, block->extent.size, stream);
+    code = code ?: driver.cuStreamSynchronize(stream);
+    return !code || obstruct(reach->obstacle, OBSTACLE_MACHINE, "cannot copy the launch's memory: %s", driver_error(code));
+}
+
+static const char *name_of_block(const struct capture *capture, size_t block) {
+    LIST_EACH (root, capture->roots)
+        if (root->block == block)
+            return root->name;
+    return "";
+}
+
+/* Most words are ruled out by the process's own map, far faster than the driver could. */
+static void follow_pointers(struct reach *reach, size_t index) {
+    struct capture *capture = reach->capture;
+    struct block holder = capture->blocks.items[index];
+    struct phrase name = phrase_format("what %s points to", name_of_block(capture, index));
+    struct extent last = {0};
+    if (!reach->process_ranges.count && !host_memory_ranges(&reach->process_ranges))
+        obstruct(reach->obstacle, OBSTACLE_MACHINE, "cannot read /proc/self/maps");
+    for (size_t word = 0; word < holder.extent.size / sizeof(uint64_t) && !reach->obstacle->kind; word++) {
+        uint64_t address = element_bits(GPUTUNE_UINT64, capture->file.bytes + holder.contents, word);
+        if (address >> 48 || !(address >> 32) || address - last.begin < last.size || !extents_contain(&reach->process_ranges, address))
+            continue;
+        struct block *target = reach_address(reach, address, name.text);
+        if (target) {
+            last = target->extent;
+            target->is_named_by_reference |= holder.is_named_by_reference;
+            capture->blocks.items[index].holds_pointers = true;
+        }
+    }
+}
+
+static void copy_blocks(struct reach *reach) {
+    CUstream stream; /* non-blocking, so as not to wait for the program's other streams */
+    CUresult code = driver.cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING);
+    if (code) {
+        obstruct(reach->obstacle, OBSTACLE_MACHINE, "cannot copy the launch's memory: %s", driver_error(code));
+        return;
+    }
+    for (size_t index = 0, checked = 0; index < reach->capture->blocks.count && !reach->obstacle->kind; index++) {
+        if (index == checked) {
+            checked = reach->capture->blocks.count;
+            if (!has_room(reach, index))
+                break;
+        }
+        if (copy_block(reach, &reach->capture->blocks.items[index], stream) && reach->capture->blocks.items[index].may_hold_pointers)
+            follow_pointers(reach, index);
+    }
+    (void)driver.cuStreamDestroy(stream);
+}
+
+bool reach_memory(struct capture *capture, const struct gputune_call *call, struct obstacle *obstacle) {
+    struct reach reach = {.capture = capture, .call = call, .obstacle = obstacle};
+    struct phrase cause;
+    reach_globals(&reach);
+    for (unsigned index = 0; index < call->written->argument_count; index++)
+        reach_argument(&reach, index);
+    if (!guard_run(list_clauses, &reach, &cause))
+        obstruct(obstacle, OBSTACLE_MACHINE, "an expression in the directive %s", cause.text);
+    if (!obstacle->kind)
+        copy_blocks(&reach);
+    free(reach.process_ranges.items);
+    return !obstacle->kind;
+}

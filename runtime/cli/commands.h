@@ -1,0 +1,12 @@
+/* gputune's commands. Each takes its own name and what follows, and returns an exit status. */
+#pragma once
+
+enum { EXIT_USAGE = 2 };
+
+int command_log(int count, char **words);
+int command_tune(int count, char **words);
+
+/* Prints "gputune: error: ..." and returns `status`. */
+int command_fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* For what getopt_long has just refused with `answer`. */
+int command_refuse_option(int answer, char **words);

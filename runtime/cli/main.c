@@ -1,0 +1,57 @@
+/* gputune: everything but compiling. */
+#include "cli/commands.h"
+
+#include "core/list.h"
+#include "gputune/abi.h"
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct command {
+    const char *name, *purpose;
+    int (*run)(int count, char **words);
+} commands[] = {
+    {"log", "show what the last tuned program did", command_log},
+    {"tune", "run the tuner on a recorded space, without a GPU", command_tune},
+};
+
+int command_fail(int status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("gputune: error: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputs("\n", stderr);
+    va_end(arguments);
+    return status;
+}
+
+int command_refuse_option(int answer, char **words) {
+    return command_fail(EXIT_USAGE, "%s '%s'; see gputune %s --help", answer == ':' ? "no value after" : "unknown option", words[optind - 1], words[0]);
+}
+
+static int print_usage(FILE *out, int status) {
+    fputs("usage: gputune COMMAND [--help]\n       gputune --version\n\n", out);
+    for (size_t index = 0; index < COUNT_OF(commands); index++)
+        fprintf(out, "  %-6s %s\n", commands[index].name, commands[index].purpose);
+    fputs("\nexample: gtpp -O2 -arch=native app.cu -o app && ./app && gputune log\n", out);
+    return status;
+}
+
+static int run(int count, char **words) {
+    if (count < 2)
+        return print_usage(stderr, EXIT_USAGE);
+    if (!strcmp(words[1], "--help") || !strcmp(words[1], "-h") || !strcmp(words[1], "help"))
+        return print_usage(stdout, 0);
+    if (!strcmp(words[1], "--version"))
+        return puts("gputune " GPUTUNE_VERSION) < 0;
+    for (size_t index = 0; index < COUNT_OF(commands); index++)
+        if (!strcmp(words[1], commands[index].name))
+            return commands[index].run(count - 1, words + 1);
+    return command_fail(EXIT_USAGE, "unknown command '%s'; see gputune --help", words[1]);
+}
+
+int main(int count, char **words) {
+    int status = run(count, words);
+    return fflush(stdout) == 0 && !ferror(stdout) ? status : command_fail(1, "cannot write the output");
+}

@@ -1,0 +1,16 @@
+/* Lines of text on stdout, and reading a log whose fields may be missing or of any type. */
+#pragma once
+#include "core/phrase.h"
+#include <stdbool.h>
+
+/* Prints `lead`, then the text, wrapped to 80 columns under its own beginning. Control characters become '?'. */
+void page_line(const char *lead, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Empty, and zero, if there is no such field. */
+const char *field_text(const json_t *object, const char *name);
+double field_number(const json_t *object, const char *name);
+
+/* "1 trial", "3 trials" */
+struct phrase count_text(double count, const char *noun);
+/* "12.6 MB", or with an empty unit "12.6 M" */
+struct phrase amount_text(double amount, const char *unit);

@@ -1,0 +1,26 @@
+#include "core/metrics.h"
+
+const char *const metric_names[METRIC_COUNT] = {
+    [METRIC_DRAM_READ] = "dram__bytes_read.sum",
+    [METRIC_DRAM_WRITTEN] = "dram__bytes_write.sum",
+    [METRIC_DRAM_USE] = "dram__throughput.avg.pct_of_peak_sustained_elapsed",
+    [METRIC_L2_BYTES] = "lts__t_bytes.sum",
+    [METRIC_L2_HITS] = "lts__t_sector_hit_rate.pct",
+    [METRIC_LOAD_SECTORS] = "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum",
+    [METRIC_LOAD_REQUESTS] = "l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum",
+    [METRIC_STORE_SECTORS] = "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum",
+    [METRIC_STORE_REQUESTS] = "l1tex__t_requests_pipe_lsu_mem_global_op_st.sum",
+    [METRIC_OCCUPANCY] = "sm__warps_active.avg.pct_of_peak_sustained_active",
+    [METRIC_BANK_CONFLICTS] = "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum",
+    [METRIC_INSTRUCTIONS] = "smsp__inst_executed.sum",
+    [METRIC_ACTIVE_LANES] = "smsp__thread_inst_executed_per_inst_executed.ratio",
+    [METRIC_MEMORY_STALLS] = "smsp__warp_issue_stalled_long_scoreboard_per_warp_active.pct",
+    [METRIC_SHARED_STALLS] = "smsp__warp_issue_stalled_short_scoreboard_per_warp_active.pct",
+    [METRIC_BARRIER_STALLS] = "smsp__warp_issue_stalled_barrier_per_warp_active.pct",
+    [METRIC_ARITHMETIC_STALLS] = "smsp__warp_issue_stalled_math_pipe_throttle_per_warp_active.pct",
+    [METRIC_FMA_USE] = "sm__inst_executed_pipe_fma.avg.pct_of_peak_sustained_active",
+    [METRIC_ALU_USE] = "sm__inst_executed_pipe_alu.avg.pct_of_peak_sustained_active",
+    [METRIC_FP64_USE] = "sm__inst_executed_pipe_fp64.avg.pct_of_peak_sustained_active",
+    [METRIC_LOAD_STORE_USE] = "sm__inst_executed_pipe_lsu.avg.pct_of_peak_sustained_active",
+    [METRIC_TENSOR_USE] = "sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed",
+};

@@ -1,0 +1,31 @@
+/* The hardware counters that are read for the original and the finalists. */
+#pragma once
+
+enum metric {
+    METRIC_DRAM_READ,
+    METRIC_DRAM_WRITTEN,
+    METRIC_DRAM_USE,
+    METRIC_L2_BYTES,
+    METRIC_L2_HITS,
+    METRIC_LOAD_SECTORS,
+    METRIC_LOAD_REQUESTS,
+    METRIC_STORE_SECTORS,
+    METRIC_STORE_REQUESTS,
+    METRIC_OCCUPANCY,
+    METRIC_BANK_CONFLICTS,
+    METRIC_INSTRUCTIONS,
+    METRIC_ACTIVE_LANES,
+    METRIC_MEMORY_STALLS,
+    METRIC_SHARED_STALLS,
+    METRIC_BARRIER_STALLS,
+    METRIC_ARITHMETIC_STALLS,
+    METRIC_FMA_USE,
+    METRIC_ALU_USE,
+    METRIC_FP64_USE,
+    METRIC_LOAD_STORE_USE,
+    METRIC_TENSOR_USE,
+    METRIC_COUNT,
+};
+
+/* As CUPTI and Nsight Compute name them, and so the log. */
+extern const char *const metric_names[METRIC_COUNT];

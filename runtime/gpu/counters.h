@@ -1,0 +1,13 @@
+/* Hardware counters, from CUPTI's range profiler. CUPTI is loaded at the first use, and only in the worker. */
+#pragma once
+#include "core/metrics.h"
+#include "gpu/driver.h"
+
+/* The counters need several passes, so the work runs several times, each time after `prepare`. */
+struct counted_work {
+    CUresult (*prepare)(void *context), (*run)(void *context);
+    void *context;
+};
+
+/* Gives NaN for a metric that the chip lacks. */
+bool counters_read(const struct counted_work *work, double values[METRIC_COUNT], struct phrase *failure);

@@ -1,0 +1,22 @@
+/* The GPU that the calling thread is using, and what its addresses are. */
+#pragma once
+#include "core/shape.h"
+#include "gpu/driver.h"
+
+struct device {
+    bool is_known;
+    CUuuid uuid;
+    char name[128];
+    int driver_version, multiprocessors, compute_mode, uses_mps;
+    int most_threads, most_shared_bytes, largest_block[3], largest_grid[3];
+};
+
+CUresult device_read(CUdevice handle, struct device *device);
+/* The same for GPUs on which one tuning result holds. */
+struct digest device_kind(const struct device *device);
+/* Empty if the launch is within the limits of the device and of its kernel. */
+struct phrase device_refusal(const struct device *device, CUfunction function, const struct gputune_launch *launch);
+/* A kernel must ask for shared memory past 48 KiB. */
+CUresult function_allow_shared(CUfunction function, size_t dynamic_bytes);
+
+address_locator address_locate;

@@ -1,0 +1,129 @@
+/* The library's entry point: which launch should a site start? */
+#include "library/decide.h"
+
+#include "runners/turn.h"
+#include <time.h>
+
+/* Long enough for another thread to look up a stored decision, and too short to wait for its trials. */
+static const long work_wait_ns = 20000000;
+enum { DEFAULT_SHARED_BYTES = 48 << 10 };
+
+static bool find_site(struct visit *visit) {
+    pthread_mutex_lock(&visit->process->state_mutex);
+    visit->site = site_state_of(visit->meeting.call, &visit->meeting.space);
+    pthread_mutex_unlock(&visit->process->state_mutex);
+    return visit->site;
+}
+
+static bool find_device(struct visit *visit) {
+    struct process *process = visit->process;
+    struct obstacle obstacle = {0};
+    if (process->settings.mode == MODE_OFF)
+        obstruct(&obstacle, OBSTACLE_MACHINE, "GPUTUNE_MODE is off");
+    else
+        visit->meeting.device = process_device(process, visit->meeting.call, &obstacle);
+    if (visit->meeting.device)
+        return true;
+    pthread_mutex_lock(&process->state_mutex);
+    if (!visit->site->has_logged_no_device)
+        log_undecided(visit, &obstacle);
+    visit->site->has_logged_no_device = true;
+    log_write_if_due(&process->log);
+    pthread_mutex_unlock(&process->state_mutex);
+    return false;
+}
+
+static bool find_shape(struct visit *visit) {
+    static const struct obstacle waiting = {OBSTACLE_BUSY, {"another thread was tuning, or the run ended while this one was"}};
+    const struct meeting *meeting = &visit->meeting;
+    struct shape shape = shape_of(meeting->call->written, &meeting->space, &visit->site->primes, address_locate);
+    bool is_new;
+    pthread_mutex_lock(&visit->process->state_mutex);
+    visit->shape = shape_state_of(visit->site, shape, device_kind(meeting->device), &is_new);
+    if (visit->shape && is_new)
+        visit->shape->log_position = log_undecided(visit, &waiting);
+    pthread_mutex_unlock(&visit->process->state_mutex);
+    return visit->shape;
+}
+
+static struct shape_state look_at_shape(const struct visit *visit, bool counts_launch) {
+    pthread_mutex_lock(&visit->process->state_mutex);
+    struct shape_state state = *visit->shape;
+    visit->shape->launches_to_skip -= counts_launch && state.launches_to_skip;
+    pthread_mutex_unlock(&visit->process->state_mutex);
+    return state;
+}
+
+/* A shape waits only the first time; after that, its launches go on while another thread tunes. */
+static bool take_work_mutex(const struct visit *visit) {
+    static __thread const struct shape_state *waited_for;
+    struct timespec until;
+    if (waited_for == visit->shape)
+        return pthread_mutex_trylock(&visit->process->work_mutex) == 0;
+    waited_for = visit->shape;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_sec += (until.tv_nsec + work_wait_ns) / 1000000000;
+    until.tv_nsec = (until.tv_nsec + work_wait_ns) % 1000000000;
+    return pthread_mutex_timedlock(&visit->process->work_mutex, &until) == 0;
+}
+
+static void decide_if_due(const struct visit *visit) {
+    struct shape_state state = look_at_shape(visit, true);
+    if (state.is_settled || state.launches_to_skip || (state.has_looked_in_store && stream_is_capturing(visit->meeting.call->stream)))
+        return;
+    if (!take_work_mutex(visit))
+        return;
+    if (!look_at_shape(visit, false).is_settled)
+        decide(visit);
+    pthread_mutex_unlock(&visit->process->work_mutex);
+}
+
+/* A permission for more shared memory is lost with the context, so such a launch must ask the library each time. */
+static bool allow_shared(const struct gputune_call *call, const struct gputune_launch *launch, bool *is_lasting) {
+    CUfunction function = launch->shared_bytes ? call->kernel_function(launch->kernel) : NULL;
+    int static_bytes = 0;
+    if (!function)
+        return !launch->shared_bytes;
+    if (driver.cuFuncGetAttribute(&static_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function))
+        return false;
+    *is_lasting &= launch->shared_bytes + static_bytes <= DEFAULT_SHARED_BYTES;
+    return !function_allow_shared(function, launch->shared_bytes);
+}
+
+/* The winner's launch comes from host variables that the shape does not cover, so it is checked each time. */
+static void answer(const struct visit *visit, struct gputune_choice *choice) {
+    const struct meeting *meeting = &visit->meeting;
+    struct shape_state state = look_at_shape(visit, false);
+    struct gputune_launch launch;
+    bool is_lasting = state.is_settled;
+    choice->is_lasting = is_lasting && state.winner == POINT_ORIGINAL;
+    if (state.winner == POINT_ORIGINAL || !original_is_recomputed(meeting))
+        return;
+    struct candidate candidate = variant_examine(meeting, state.winner, &launch);
+    if (candidate.status != STATUS_OK || !(state.is_class || candidate.signature == state.signature) || !allow_shared(meeting->call, &launch, &is_lasting))
+        return;
+    choice->combination = space_combination(&meeting->space, state.winner);
+    choice->is_lasting = is_lasting;
+    variant_numbers(&meeting->space, state.winner, choice->numbers);
+}
+
+__attribute__((visibility("default"))) gputune_choose_function gputune_choose;
+
+void gputune_choose(const struct gputune_call *call, struct gputune_choice *choice) {
+    static __thread bool is_inside; /* a reference or a helper may itself reach a site */
+    struct visit visit = {.process = process_get()};
+    if (is_inside)
+        return;
+    choice->is_lasting = true;
+    if (visit.process->is_forked_child)
+        return;
+    if (call->abi_version != GPUTUNE_ABI_VERSION)
+        return process_note(visit.process, "running the originals, because the program was built by another version of gtpp; build it again");
+    visit.meeting = (struct meeting){.call = call, .space = {call->site->params, call->site->param_count, call->original_values}};
+    is_inside = true;
+    if (find_site(&visit) && find_device(&visit) && find_shape(&visit)) {
+        decide_if_due(&visit);
+        answer(&visit, choice);
+    }
+    is_inside = false;
+}

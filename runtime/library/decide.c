@@ -1,0 +1,171 @@
+#include "library/decide.h"
+
+#include "capture/object.h"
+#include "log/console.h"
+#include "runners/reference.h"
+#include "runners/turn.h"
+#include "runners/worker_runner.h"
+#include "system/clock.h"
+#include "tuner/tuner.h"
+#include <stdlib.h>
+
+enum { MOST_DOUBLINGS = 20 };
+
+static struct record record_of(const struct visit *visit) {
+    const struct gputune_call *call = visit->meeting.call;
+    struct record record = record_create(visit->meeting.space);
+    record.name = call->site->name;
+    record.file = call->site->file;
+    record.line = call->site->line;
+    record.device = visit->meeting.device ? visit->meeting.device->name : "";
+    record.shape = phrase_format("%s%s", visit->shape && visit->shape->is_class ? "any like " : "", shape_describe(call->written).text);
+    return record;
+}
+
+size_t log_undecided(const struct visit *visit, const struct obstacle *obstacle) {
+    struct record record = record_of(visit);
+    size_t position = log_entry_count(&visit->process->log);
+    record.reason = obstacle->reason;
+    record.is_complete = obstacle->kind != OBSTACLE_BUSY;
+    log_set_entry(&visit->process->log, position, &record);
+    record_destroy(&record);
+    return position;
+}
+
+static struct digest family_key(const struct meeting *meeting) {
+    const struct gputune_site *site = meeting->call->site;
+    struct object object = object_holding(meeting->call->code_address);
+    struct digest key = device_kind(meeting->device);
+    struct digest code[] = {reference_code_key(meeting->call), site->calls_external_code ? object_device_code(&object) : (struct digest){0}};
+    double numbers[] = {site->toolkit_version, site->is_exact, site->absolute_tolerance, site->relative_tolerance};
+    digest_add_text(&key, site->code_key);
+    digest_add_text(&key, meeting->call->written->instance);
+    digest_add(&key, code, sizeof code);
+    digest_add(&key, numbers, sizeof numbers);
+    return key;
+}
+
+static struct store_keys keys_of(const struct visit *visit) {
+    struct store_keys keys = {.family = family_key(&visit->meeting), .space = space_digest(&visit->meeting.space)};
+    keys.context = keys.family;
+    digest_add(&keys.context, &visit->shape->key, sizeof visit->shape->key);
+    digest_add_text(&keys.space, visit->meeting.call->site->requirements_key);
+    return keys;
+}
+
+/* Such a tool would count the trials as the program's, and hold the counters. */
+static bool is_under_tool(void) {
+    static const char *const signs[] = {"CUDA_INJECTION64_PATH", "NV_SANITIZER_INJECTION_PORT_BASE", "NV_COMPUTE_PROFILER_PERFWORKS_DIR",
+                                        "NSYS_PROFILING_SESSION_ID"};
+    for (size_t index = 0; index < COUNT_OF(signs); index++)
+        if (getenv(signs[index]))
+            return true;
+    return false;
+}
+
+static void check_machine(const struct visit *visit, struct obstacle *obstacle) {
+    const struct device *device = visit->meeting.device;
+    if (visit->process->settings.mode == MODE_USE)
+        obstruct(obstacle, OBSTACLE_MACHINE, "GPUTUNE_MODE is use, and the store has no decision for this launch");
+    if (is_under_tool())
+        obstruct(obstacle, OBSTACLE_MACHINE, "a profiler or sanitizer is attached; run once without it to tune");
+    if (!*visit->process->settings.folder.text)
+        obstruct(obstacle, OBSTACLE_MACHINE, "there is no folder for the store; set GPUTUNE_DIR");
+    if (device->uses_mps)
+        obstruct(obstacle, OBSTACLE_MACHINE, "under MPS a variant's fault would reach other programs; run once without MPS to tune");
+    if (device->compute_mode != CU_COMPUTEMODE_DEFAULT)
+        obstruct(obstacle, OBSTACLE_MACHINE, "the GPU admits one process, and trials need a second; run once on a GPU in the default compute mode to tune");
+}
+
+static void check_moment(const struct visit *visit, double budget_left_s, struct obstacle *obstacle) {
+    if (stream_is_capturing(visit->meeting.call->stream))
+        obstruct(obstacle, OBSTACLE_INPUT, "the launch is being captured into a graph; one launch of this shape outside a capture would tune it");
+    if (budget_left_s <= 0)
+        obstruct(obstacle, OBSTACLE_BUSY, "the site's budget for this run is spent (GPUTUNE_BUDGET)");
+    if (!obstacle->kind && !original_is_recomputed(&visit->meeting))
+        obstruct(obstacle, OBSTACLE_INPUT, "the launch depends on a local whose inputs have changed since it was computed; compute it just before the launch");
+}
+
+static void run_tuner(const struct visit *visit, struct tuning *tuning, struct obstacle *obstacle) {
+    struct process *process = visit->process;
+    tuning->runner = worker_runner_create((struct worker_setting){&visit->meeting, &process->connection, tuning->store, tuning->record,
+                                                                  process->settings.folder.text, tuning->deadline_s});
+    if (!tuning->runner) {
+        obstruct_no_memory(obstacle);
+        tuning->record->reason = obstacle->reason;
+        return;
+    }
+    tuning->runner->obstacle = *obstacle;
+    tuner_decide(tuning);
+    *obstacle = tuning->runner->obstacle;
+    tuning->runner->operations->destroy(tuning->runner);
+}
+
+static void consult(const struct visit *visit, struct record *record, double budget_left_s, struct obstacle *obstacle) {
+    const struct settings *settings = &visit->process->settings;
+    struct tuning tuning = {.record = record, .keys = keys_of(visit), .settings = settings, .deadline_s = clock_now_s() + budget_left_s,
+                            .reads_counters = settings->reads_counters && !visit->shape->is_class};
+    struct phrase trouble = {""};
+    tuning.seed = tuning.keys.context.low;
+    if (!tuning.reads_counters)
+        record->counters_note = phrase_format(settings->reads_counters ? "they are read only for a site's first 16 shapes" : "GPUTUNE_COUNTERS is off");
+    check_machine(visit, obstacle);
+    if (*settings->folder.text)
+        tuning.store = store_open(settings->folder.text, !obstacle->kind, &trouble);
+    if (!store_is_writable(tuning.store) && !obstacle->kind)
+        obstruct(obstacle, OBSTACLE_MACHINE, "%s", *trouble.text ? trouble.text : "the store is read-only; set GPUTUNE_DIR");
+    else
+        process_note(visit->process, trouble.text);
+    check_moment(visit, budget_left_s, obstacle);
+    run_tuner(visit, &tuning, obstacle);
+    process_note(visit->process, store_take_trouble(tuning.store).text);
+    store_close(tuning.store);
+}
+
+static void remember(const struct visit *visit, const struct record *record, const struct obstacle *obstacle, bool has_budget) {
+    struct shape_state *shape = visit->shape;
+    bool may_pass = obstacle->kind == OBSTACLE_INPUT || obstacle->kind == OBSTACLE_BUSY;
+    shape->winner = record->winner;
+    shape->signature = record_find(record, record->winner)->signature;
+    shape->is_settled = !may_pass || !has_budget || (record->decision == DECISION_CACHED && record->is_complete);
+    shape->has_looked_in_store = true;
+    shape->launches_to_skip = (1UL << shape->attempts) - 1;
+    shape->attempts += shape->attempts < MOST_DOUBLINGS;
+    shape->tuning_s = record->tuning_s;
+}
+
+/* One line for a site's first winner, and one for the first thing that the user could mend. */
+static void tell(const struct visit *visit, const struct record *record, const struct obstacle *obstacle) {
+    const struct settings *settings = &visit->process->settings;
+    struct site_account *account = visit->site->account;
+    bool is_tuned = record->decision == DECISION_TUNED;
+    bool is_hindered = record->decision == DECISION_ORIGINAL && settings->mode != MODE_USE && obstacle->kind != OBSTACLE_INPUT && obstacle->kind != OBSTACLE_BUSY;
+    bool *has_told = is_tuned ? &account->has_told_winner : &account->has_told_obstacle;
+    if ((is_tuned || is_hindered) && (!*has_told || settings->verbosity == VERBOSITY_TRIALS)) {
+        console_summary(settings->verbosity, record);
+        *has_told = true;
+    }
+}
+
+void decide(const struct visit *visit) {
+    struct process *process = visit->process;
+    struct record record = record_of(visit);
+    struct obstacle obstacle = {0};
+    double began_s = clock_now_s(), budget_left_s = process->settings.budget_s - visit->site->account->spent_s;
+    /* Or another thread's capture would forbid these calls, and be ruined by them. */
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    (void)driver.cuThreadExchangeStreamCaptureMode(&mode);
+    consult(visit, &record, budget_left_s, &obstacle);
+    (void)driver.cuThreadExchangeStreamCaptureMode(&mode);
+
+    double took_s = clock_now_s() - began_s;
+    pthread_mutex_lock(&process->state_mutex);
+    visit->site->account->spent_s += took_s;
+    record.tuning_s = visit->shape->tuning_s + took_s;
+    remember(visit, &record, &obstacle, budget_left_s > 0);
+    tell(visit, &record, &obstacle);
+    log_set_entry(&process->log, visit->shape->log_position, &record);
+    log_write_if_due(&process->log);
+    pthread_mutex_unlock(&process->state_mutex);
+    record_destroy(&record);
+}

@@ -1,0 +1,31 @@
+/* What the library keeps for the whole process. */
+#pragma once
+#include "gpu/device.h"
+#include "log/log.h"
+#include "runners/connection.h"
+#include "system/settings.h"
+#include <pthread.h>
+
+enum { MOST_DEVICES = 64 };
+
+struct process {
+    /* These are set once. */
+    struct settings settings;
+    struct phrase driver_failure;
+    bool is_forked_child;
+
+    /* Held briefly. It covers the log, the devices, and every site's state. */
+    pthread_mutex_t state_mutex;
+    struct log log;
+    struct device devices[MOST_DEVICES];
+
+    /* Held while deciding, which may take seconds. It covers the worker and the store. */
+    pthread_mutex_t work_mutex;
+    struct connection connection;
+};
+
+struct process *process_get(void);
+/* The calling thread's GPU; null with an obstacle. */
+const struct device *process_device(struct process *process, const struct gputune_call *call, struct obstacle *obstacle);
+/* Says something about the whole run, once, on stderr and in the log. An empty note is none. */
+void process_note(struct process *process, const char *note);

@@ -1,0 +1,40 @@
+/* The sites and shapes that this run has met. Nothing here is ever freed. Callers hold the process's state mutex. */
+#pragma once
+#include "core/record.h"
+#include "core/shape.h"
+
+struct shape_state {
+    struct digest key; /* the shape's, or its class's */
+    bool is_class;
+    size_t log_position;
+
+    bool is_settled; /* for this run */
+    size_t winner;
+    uint64_t signature;
+
+    /* After each vain attempt, twice as many launches pass before the next. */
+    unsigned attempts;
+    size_t launches_to_skip;
+    bool has_looked_in_store;
+    double tuning_s;
+};
+
+/* What the instances of a site in a template share. */
+struct site_account {
+    struct digest place;
+    double spent_s;
+    size_t exact_shapes;
+    bool has_told_winner, has_told_obstacle;
+    struct site_account *next;
+};
+
+struct site_state {
+    struct site_account *account;
+    struct primes primes;
+    struct index shapes; /* from keys to addresses */
+    bool has_logged_no_device;
+};
+
+/* These return null for lack of memory. */
+struct site_state *site_state_of(const struct gputune_call *call, const struct space *space);
+struct shape_state *shape_state_of(struct site_state *site, struct shape shape, struct digest device_kind, bool *is_new);

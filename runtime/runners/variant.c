@@ -1,0 +1,83 @@
+#include "runners/variant.h"
+
+#include "system/guard.h"
+
+struct description {
+    const struct meeting *meeting;
+    size_t point;
+    struct gputune_launch *launch;
+    const char *refusal;
+};
+
+void variant_numbers(const struct space *space, size_t point, long long numbers[GPUTUNE_MOST_PARAMS]) {
+    for (unsigned param = 0; param < space->param_count; param++)
+        numbers[param] = space_value(space, point, param)->number;
+}
+
+static void describe_unguarded(void *context) {
+    struct description *description = context;
+    const struct meeting *meeting = description->meeting;
+    long long numbers[GPUTUNE_MOST_PARAMS];
+    variant_numbers(&meeting->space, description->point, numbers);
+    description->refusal = meeting->call->describe(meeting->call->context, space_combination(&meeting->space, description->point), numbers, description->launch);
+}
+
+static bool describe(const struct meeting *meeting, size_t point, struct gputune_launch *launch, struct phrase *refusal) {
+    struct description description = {meeting, point, launch, NULL};
+    struct phrase cause;
+    meeting->call->set_escape(guard_escape);
+    bool has_returned = guard_run(describe_unguarded, &description, &cause);
+    meeting->call->set_escape(NULL);
+    if (!has_returned)
+        *refusal = phrase_format("its host code %s", cause.text);
+    else if (description.refusal)
+        *refusal = phrase_format("%s", description.refusal);
+    return has_returned && !description.refusal;
+}
+
+/* All of a launch but its kernel. */
+static struct digest digest_of_operands(const struct gputune_launch *launch) {
+    struct digest digest = {launch->shared_bytes, 0};
+    digest_add(&digest, launch->grid, sizeof launch->grid);
+    digest_add(&digest, launch->block, sizeof launch->block);
+    for (unsigned index = 0; index < launch->argument_count; index++)
+        digest_add(&digest, launch->bytes + launch->arguments[index].offset, launch->arguments[index].size);
+    return digest;
+}
+
+bool original_is_recomputed(const struct meeting *meeting) {
+    struct gputune_launch launch;
+    struct phrase refusal;
+    return describe(meeting, POINT_ORIGINAL, &launch, &refusal) && digest_equal(digest_of_operands(&launch), digest_of_operands(meeting->call->written));
+}
+
+static void identify(const struct meeting *meeting, size_t point, struct gputune_launch *launch, struct candidate *candidate) {
+    const struct gputune_launch *written = meeting->call->written;
+    struct digest identity = digest_of_operands(launch);
+    candidate->is_original = digest_equal(identity, digest_of_operands(written)) && (launch->kernel == written->kernel || space_keeps_code(&meeting->space, point));
+    digest_add_number(&identity, (uintptr_t)launch->kernel);
+    candidate->identity = identity.low;
+    launch->instance = NULL; /* it names the clone, which the config does already */
+    candidate->signature = shape_of(launch, &meeting->space, &(struct primes){0}, address_locate).exact.low | 1;
+}
+
+static struct candidate refuse(enum status status, const char *detail) {
+    return (struct candidate){.status = status, .detail = phrase_format("%s", detail)};
+}
+
+struct candidate variant_examine(const struct meeting *meeting, size_t point, struct gputune_launch *launch) {
+    const struct gputune_combination *combination = &meeting->call->site->combinations[space_combination(&meeting->space, point)];
+    struct candidate candidate = {.status = STATUS_INFEASIBLE};
+    if (combination->failed_requirement)
+        return refuse(STATUS_INFEASIBLE, combination->failed_requirement);
+    if (combination->compile_error)
+        return refuse(STATUS_COMPILE_ERROR, combination->compile_error);
+    if (!describe(meeting, point, launch, &candidate.detail))
+        return candidate;
+    candidate.detail = device_refusal(meeting->device, meeting->call->kernel_function(launch->kernel), launch);
+    if (!*candidate.detail.text) {
+        candidate.status = STATUS_OK;
+        identify(meeting, point, launch, &candidate);
+    }
+    return candidate;
+}

@@ -1,0 +1,124 @@
+#include "runners/worker_runner.h"
+
+#include "runners/truth.h"
+#include "runners/turn.h"
+#include "system/clock.h"
+#include <math.h>
+#include <stdlib.h>
+
+/* Nothing yet says how long the original should take. */
+static const double first_timeout_s = 60, shortest_wait_s = 1;
+
+struct worker_runner {
+    struct runner runner;
+    struct worker_setting setting;
+    int turn;
+    struct replica replica;
+    struct judge judge;
+    struct reference reference;
+    struct gputune_launch launch;
+};
+
+static struct candidate examine(struct runner *runner, size_t point) {
+    struct worker_runner *self = (struct worker_runner *)runner;
+    return variant_examine(self->setting.meeting, point, &self->launch);
+}
+
+static bool start(struct runner *runner) {
+    struct worker_runner *self = (struct worker_runner *)runner;
+    const struct meeting *meeting = self->setting.meeting;
+    struct obstacle *obstacle = &runner->obstacle;
+    self->turn = turn_take(self->setting.folder, meeting->device, obstacle);
+    /* The worker comes first, so that it starts up while the memory is copied. */
+    return self->turn >= 0 && connection_open(self->setting.connection, obstacle) &&
+           stream_wait(meeting->call->stream, fmax(self->setting.deadline_s, clock_now_s() + shortest_wait_s), obstacle) &&
+           capture_take(&self->replica.capture, meeting->call, meeting->device, obstacle) && truth_establish(&self->judge, &self->reference);
+}
+
+/* Null if the point's host code now refuses it. */
+static const struct gputune_launch *launch_of(struct worker_runner *self, struct result *result) {
+    if (result->point == POINT_ORIGINAL)
+        return self->setting.meeting->call->written;
+    struct candidate candidate = examine(&self->runner, result->point);
+    if (candidate.status == STATUS_OK)
+        return &self->launch;
+    result_set(result, candidate.status, candidate.detail.text);
+    return NULL;
+}
+
+static bool validate(struct runner *runner, struct result *result) {
+    struct worker_runner *self = (struct worker_runner *)runner;
+    const struct gputune_launch *launch = launch_of(self, result);
+    struct verdict verdict;
+    if (!launch)
+        return true;
+    if (!judge_launch(&self->judge, launch, &verdict))
+        return false;
+    result_set(result, verdict.status, verdict.detail.text);
+    return true;
+}
+
+static bool take_time(struct runner *runner, struct result *result, double *time_us) {
+    struct worker_runner *self = (struct worker_runner *)runner;
+    const struct gputune_launch *launch = launch_of(self, result);
+    struct reply reply;
+    if (!launch)
+        return true;
+    if (!replica_ask(&self->replica, (struct request){REQUEST_TIME, 0}, launch, &reply))
+        return false;
+    struct verdict verdict = verdict_of_reply(&reply);
+    if (verdict.status != STATUS_OK && result->point == POINT_ORIGINAL)
+        return obstruct(&runner->obstacle, OBSTACLE_MACHINE, "the original failed while it was timed: %s", verdict.detail.text);
+    if (verdict.status != STATUS_OK)
+        result_set(result, verdict.status, verdict.detail.text);
+    *time_us = reply.time_us;
+    return true;
+}
+
+static json_t *count(struct runner *runner, size_t point, struct phrase *note) {
+    struct worker_runner *self = (struct worker_runner *)runner;
+    struct result scratch = {.point = point};
+    const struct gputune_launch *launch = launch_of(self, &scratch);
+    struct reply reply = {.outcome = OUTCOME_FAILED, .message = {"the variant could not be launched again"}};
+    json_decref(scratch.detail);
+    /* The decision stands without counters, so their failure is no obstacle. */
+    if (launch && !replica_ask(&self->replica, (struct request){REQUEST_COUNT, 0}, launch, &reply))
+        reply = (struct reply){.outcome = OUTCOME_FAILED, .message = runner->obstacle.reason};
+    runner->obstacle.kind = OBSTACLE_NONE;
+    if (reply.outcome != OUTCOME_DONE) {
+        *note = reply.message;
+        return NULL;
+    }
+    json_t *counters = json_object();
+    for (size_t metric = 0; metric < METRIC_COUNT; metric++)
+        if (isfinite(reply.counters[metric]))
+            json_object_set_new(counters, metric_names[metric], json_real(reply.counters[metric]));
+    return counters;
+}
+
+static void destroy(struct runner *runner) {
+    struct worker_runner *self = (struct worker_runner *)runner;
+    if (self->turn >= 0) {
+        reference_close(&self->reference);
+        judge_destroy(&self->judge);
+        replica_destroy(&self->replica);
+        turn_give_back(self->turn);
+    }
+    free(self);
+}
+
+struct runner *worker_runner_create(struct worker_setting setting) {
+    static const struct runner_operations operations = {examine, start, validate, take_time, count, destroy};
+    const struct gputune_site *site = setting.meeting->call->site;
+    struct worker_runner *self = aligned_alloc(_Alignof(struct worker_runner), sizeof *self);
+    if (!self)
+        return NULL;
+    *self = (struct worker_runner){
+        .runner = {.operations = &operations},
+        .setting = setting,
+        .turn = -1,
+        .replica = {.connection = setting.connection, .call = setting.meeting->call, .obstacle = &self->runner.obstacle, .timeout_s = first_timeout_s},
+        .judge = {&self->replica, setting.store, setting.record, {site->is_exact, site->absolute_tolerance, site->relative_tolerance}, NULL},
+    };
+    return &self->runner;
+}

@@ -1,0 +1,115 @@
+/* gputune-worker: the process in which variants are tried, so that their faults and hangs end it and not the program.
+ * The library starts it with a socket, and it ends when that closes, after a fault, or when it has long been idle. */
+#include "worker/trial.h"
+
+#include <poll.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* Long enough to serve a burst of new shapes; its context holds GPU memory that the program may want. */
+enum { IDLE_MS = 2000 };
+
+/* The main thread may be waiting for a kernel that never ends. */
+static void *end_with_socket(void *unused) {
+    (void)unused;
+    struct pollfd socket = {WORKER_SOCKET, POLLRDHUP, 0};
+    while (poll(&socket, 1, -1) <= 0)
+        continue;
+    _exit(0);
+}
+
+static bool receive(struct request *request, int *file, int timeout_ms) {
+    struct pollfd socket = {WORKER_SOCKET, POLLIN, 0};
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof *file)];
+    struct iovec part = {request, sizeof *request};
+    struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+    if (poll(&socket, 1, timeout_ms) <= 0 || recvmsg(WORKER_SOCKET, &message, 0) != sizeof *request)
+        return false;
+    if (CMSG_FIRSTHDR(&message))
+        memcpy(file, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof *file);
+    return true;
+}
+
+static bool answer(const struct reply *reply) {
+    return send(WORKER_SOCKET, reply, sizeof *reply, MSG_NOSIGNAL) == sizeof *reply && reply->outcome < OUTCOME_FAULT;
+}
+
+static CUresult carry_out(struct trial *trial, struct gpu *gpu, struct request request, int file) {
+    switch (request.kind) {
+    case REQUEST_LOAD:
+        return copy_load(trial->copy, gpu, file);
+    case REQUEST_UNLOAD:
+        return copy_unload(trial->copy);
+    case REQUEST_RUN:
+        return trial_run(trial);
+    case REQUEST_FETCH:
+        return trial_fetch(trial, request.piece);
+    case REQUEST_POISON:
+        return trial_poison(trial, request.piece);
+    case REQUEST_UNPOISON:
+        return copy_upload(trial->copy, gpu, request.piece);
+    case REQUEST_TIME:
+        return trial_time(trial);
+    case REQUEST_COUNT:
+        return trial_count(trial);
+    }
+    return CUDA_ERROR_INVALID_VALUE;
+}
+
+static enum outcome outcome_of(CUresult code, const struct trial *trial) {
+    if (code == CUDA_ERROR_OUT_OF_MEMORY)
+        return OUTCOME_NO_MEMORY;
+    if (code == CUDA_ERROR_ALREADY_MAPPED)
+        return OUTCOME_CLASH;
+    if (trial->was_refused) /* a fault of an earlier launch shows there too, and then the context is dead */
+        return driver.cuStreamSynchronize(trial->gpu->stream) ? OUTCOME_FAULT : OUTCOME_REFUSED;
+    return trial->has_launched ? OUTCOME_FAULT : OUTCOME_FAILED;
+}
+
+static void serve(void) {
+    static struct gpu gpu;
+    static struct copy copy;
+    struct request request;
+    bool goes_on = true;
+    /* Until it is first used, the library is copying the program's memory, which may take any time. */
+    for (int file = -1; goes_on && receive(&request, &file, gpu.context && !copy.file ? IDLE_MS : -1); file = -1) {
+        struct reply reply = {.outcome = OUTCOME_DONE};
+        struct trial trial = {.gpu = &gpu, .copy = &copy, .reply = &reply};
+        CUresult code = carry_out(&trial, &gpu, request, file);
+        if (code)
+            reply = (struct reply){.outcome = outcome_of(code, &trial), .message = phrase_format("%s", driver_error(code))};
+        if (file >= 0)
+            close(file);
+        goes_on = answer(&reply);
+    }
+}
+
+static bool greet(void) {
+    struct reply reply = {.outcome = OUTCOME_FAILED};
+    if (driver_load(&reply.message)) {
+        CUresult code = driver.cuInit(0);
+        reply.outcome = code ? OUTCOME_FAILED : OUTCOME_DONE;
+        reply.message = phrase_format("%s", code ? driver_error(code) : WORKER_GREETING);
+    }
+    return answer(&reply);
+}
+
+int main(void) {
+    int type;
+    pthread_t watcher;
+    if (getsockopt(WORKER_SOCKET, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) != 0) {
+        fputs("gputune-worker is started by tuned programs, not by hand\n", stderr);
+        return 2;
+    }
+    /* As a grandchild it is not the program's to wait for, and in its own session no Ctrl-C looks like a crash. */
+    if (fork() != 0)
+        _exit(0);
+    setsid();
+    closefrom(WORKER_SOCKET + 1);
+    if (pthread_create(&watcher, NULL, end_with_socket, NULL) == 0 && greet())
+        serve();
+    _exit(0);
+}

@@ -1,0 +1,74 @@
+/* What the library and the worker say to each other. They exchange one small message each way on a socket; all that
+ * is large lies in a memory file that both map. Both come from one build, which the worker's greeting confirms. */
+#pragma once
+#include "core/metrics.h"
+#include "core/phrase.h"
+#include "gputune/abi.h"
+#include "worker/summary.h"
+#include <stdint.h>
+
+#define WORKER_GREETING "gputune-worker " GPUTUNE_VERSION
+
+enum {
+    WORKER_SOCKET = 3,
+    GRANULE_BYTES = 2 << 20, /* the unit in which GPU memory is mapped */
+};
+
+/* One stretch of GPU memory. Those that are not globals come in the order of their addresses, and fill whole granules. */
+struct piece {
+    uint64_t address; /* for a global, the offset in it */
+    uint64_t size;
+    uint64_t contents;    /* where the file has them */
+    uint64_t global_name; /* where the file has it; zero if this is no global */
+    uint32_t poison_stride, poison_bits;
+};
+
+/* The file begins with this. The numbers are offsets in the file. */
+struct manifest {
+    unsigned char device_uuid[16];
+    uint64_t marker_name;
+    uint64_t images, image_count; /* the offsets of the fat binaries, one of which has the marker */
+    uint64_t pieces, piece_count;
+    uint64_t summaries; /* one for each piece, written by REQUEST_RUN */
+    uint64_t fetched;   /* room for the largest piece */
+
+    struct gputune_launch launch; /* its pointers mean nothing in the worker */
+    char kernel_name[1 << 16];
+};
+
+enum request_kind {
+    REQUEST_LOAD,     /* comes with the file */
+    REQUEST_UNLOAD,
+    REQUEST_RUN,      /* restores, launches and summarizes */
+    REQUEST_FETCH,    /* a piece, as the last run left it */
+    REQUEST_POISON,   /* from now on, start with a wrong value wherever the launch writes in a piece */
+    REQUEST_UNPOISON,
+    REQUEST_TIME,
+    REQUEST_COUNT,
+};
+
+struct request {
+    enum request_kind kind;
+    uint32_t piece;
+};
+
+enum outcome {
+    OUTCOME_DONE,
+    OUTCOME_REFUSED, /* the driver would not start the launch */
+    OUTCOME_NO_COUNTERS,
+    /* After any of these, the worker is gone. */
+    OUTCOME_FAULT,   /* the launch failed on the GPU */
+    OUTCOME_CLASH,   /* an address was taken; another process's layout will differ */
+    OUTCOME_NO_MEMORY,
+    OUTCOME_FAILED,
+    OUTCOME_TIMEOUT, /* this and the next are the library's findings */
+    OUTCOME_LOST,
+};
+
+struct reply {
+    enum outcome outcome;
+    double time_us;
+    uint64_t poisoned_bytes;
+    double counters[METRIC_COUNT];
+    struct phrase message;
+};
