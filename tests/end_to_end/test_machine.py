@@ -1,0 +1,145 @@
+"""Whatever stands in the way of tuning, the program runs, and the log says why."""
+
+import fcntl
+import os
+import shutil
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from project import TESTS, TREE, statuses, twice
+
+# Mode 2 hangs until the worker is ended.
+HANGING = twice("out[i] = 2 * in[i]; if (MODE == 2 && i == 0) while (*(volatile float *)in) continue;")
+
+
+def workers_of(project):
+    """The workers of this test alone: they have its mark in their environment."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            is_marked = f"CUDA_TEST_MARK={project.folder}\0".encode() in (process / "environ").read_bytes()
+            if is_marked and (process / "comm").read_text() == "gputune-worker\n":
+                found.append(int(process.name))
+        except OSError:
+            continue
+    return found
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 30
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return condition()
+
+
+@pytest.mark.parametrize(
+    "setting, reason, is_complete",
+    [
+        ({"CUDA_FAKE_MPS": 1}, "under MPS", True),
+        ({"CUDA_FAKE_COMPUTE_MODE": 3}, "admits one process", True),
+        ({"NV_SANITIZER_INJECTION_PORT_BASE": 1}, "sanitizer is attached", True),
+        ({"CUDA_FAKE_FREE_BYTES": 1000}, "GPU memory", False),
+        ({"CUDA_FAKE_WORKER_HAS_NO_MEMORY": 1}, "too little free memory", False),
+        ({"CUDA_FAKE_STUCK_STREAM": 1, "GPUTUNE_BUDGET": 0.1}, "did not finish", False),
+        ({"GPUTUNE_BUDGET": 0}, "budget", False),
+    ],
+)
+def test_obstacle_is_no_verdict(fake_gpu, setting, reason, is_complete):
+    output, site = fake_gpu.tune(twice(), **setting)
+    assert (output, site["decision"], site["complete"], site["variants"]) == ("0", "original", is_complete, [])
+    assert reason in site["reason"]
+    assert fake_gpu.tune()[1]["decision"] == "tuned"
+    assert fake_gpu.tune(**setting)[0] == "1"
+
+
+def test_taken_address_starts_another_worker(fake_gpu):
+    clash = fake_gpu.write("clash", "")
+    assert fake_gpu.tune(twice(), CUDA_FAKE_CLASH=clash)[0] == "1"
+    assert not clash.exists()
+
+
+def test_one_process_at_a_time_tunes_on_a_gpu(fake_gpu):
+    fake_gpu.tune(twice())
+    (lock,) = (fake_gpu.store / "locks").iterdir()
+    with lock.open() as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        assert fake_gpu.tune(N=10)[1]["reason"] == "another process is tuning on this GPU"
+        assert fake_gpu.tune()[0] == "1"
+
+
+def test_killed_program_keeps_its_trials_and_leaves_no_worker(gpu):
+    gpu.build(HANGING)
+    with gpu.start(GPUTUNE_LOG="trials", CUDA_TEST_MARK=gpu.folder) as program:
+        assert "MODE=1: ok" in program.stderr.readline()
+        assert workers_of(gpu)
+        program.kill()
+    assert eventually(lambda: not workers_of(gpu))
+    output, site = gpu.tune()
+    assert (output, statuses(site)) == ("1", {1: "ok", 2: "timeout", 3: "ok"})
+
+
+def test_killed_worker_is_not_the_variants_fault(fake_gpu):
+    fake_gpu.build(HANGING)
+    with fake_gpu.start(GPUTUNE_LOG="trials", CUDA_TEST_MARK=fake_gpu.folder) as program:
+        program.stderr.readline()
+        os.kill(workers_of(fake_gpu)[0], signal.SIGKILL)
+        assert program.communicate()[0] == "1\n"
+    assert statuses(fake_gpu.log()["sites"][0])[2] == "timeout"
+
+
+def test_variants_output_is_discarded(gpu):
+    output, _ = gpu.tune(twice('out[i] = 2 * in[i]; if (i == 0 && MODE == 3) printf("from a trial\\n");'))
+    assert output == "1"
+
+
+def test_forked_child_runs_the_original(fake_gpu):
+    source = twice(before="#include <unistd.h>\n#include <sys/wait.h>").replace("int main()", "int once()")
+    source += "int main() { once(); fflush(stdout); setenv(\"N\", \"7\", 1); if (fork()) wait(nullptr); else once(); }"
+    assert fake_gpu.tune(source.replace('ran, 1)[0]);', 'ran, 1)[0]); return 0;'))[0] == "1\n0"
+
+
+@pytest.mark.parametrize("lost, message", [("lib", "the library did not load"), ("libexec", "cannot start")])
+def test_missing_part_leaves_the_original(fake_gpu, lost, message):
+    tree = fake_gpu.folder / "tree"
+    for part in ("bin", "lib", "libexec", "include"):
+        shutil.copytree(TREE / part, tree / part)
+    fake_gpu.write("app.cu", twice())
+    fake_gpu.call(tree / "bin/gtpp", f"-I{TESTS}/programs", "app.cu", "-o", "app")
+    shutil.rmtree(tree / lost)
+    done = fake_gpu.call("./app")
+    assert done.stdout == "0\n" and message in done.stderr
+
+
+def test_counters_are_read_for_the_original_and_the_finalists(gpu):
+    site = gpu.tune(twice(), GPUTUNE_COUNTERS="auto")[1]
+    if "administrators" in site["counters_note"]:
+        pytest.skip("this machine denies counters")
+    assert [bool(variant["counters"]) for variant in site["variants"]] == [True, False, False]
+    assert site["original"]["counters"]["smsp__inst_executed.sum"] > 0 and len(site["best"]["counters"]) >= 21
+    assert gpu.tune()[1]["best"]["counters"] == site["best"]["counters"]
+
+
+def test_metric_that_the_chip_lacks_is_left_out(fake_gpu):
+    counters = fake_gpu.tune(twice(), GPUTUNE_COUNTERS="auto")[1]["best"]["counters"]
+    assert list(counters.values()) == list(range(1, 22)) and not any("fp64" in name for name in counters)
+
+
+def test_denied_counters_do_not_stop_tuning(fake_gpu):
+    output, site = fake_gpu.tune(twice(), GPUTUNE_COUNTERS="auto", CUDA_FAKE_DENIES_COUNTERS=1)
+    assert (output, site["best"]["counters"]) == ("1", {})
+    assert "NVreg_RestrictProfilingToAdminUsers" in site["counters_note"]
+    assert "No counters: the driver allows" in fake_gpu.call("gputune", "log").stdout
+
+
+def test_what_is_said_on_stderr(fake_gpu):
+    def said(**settings):
+        return fake_gpu.call("./app", **settings).stderr.splitlines()
+
+    fake_gpu.build(twice())
+    (line,) = said()
+    assert line.startswith("gputune: twice (app.cu:21): MODE=1, 102.0 us, 8.84x as fast; 3 trials in ")
+    assert said() == said(GPUTUNE_MODE="retune", GPUTUNE_LOG="quiet") == []
+    assert said(GPUTUNE_MODE="retune", GPUTUNE_LOG="trials")[:3] == [f"gputune: twice: MODE={m}: ok, {m}02.0 us" for m in (1, 2, 3)]
+    assert said(GPUTUNE_MODE="fast") == ["gputune: GPUTUNE_MODE is 'fast', not tune, use, retune or off; using tune"]

@@ -1,0 +1,178 @@
+/* The fake's modules and launches. A kernel's fault is kept, and spoils every later wait, as on a GPU. */
+#include "fake.h"
+
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+#include <dlfcn.h>
+#include <link.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_SYMBOLS = 4096, MOST_MODULES = 8, MOST_INTEGERS = 10, MOST_REALS = 4, DEFAULT_SHARED_BYTES = 48 << 10 };
+
+struct CUfunc_st {
+    CUmodule module;
+    char *address, *name;
+    char *kinds; /* for each parameter: i for an int, l for a long or a pointer, f for a float, d for a double */
+    size_t size;
+    int shared_bytes_allowed;
+};
+
+struct CUmod_st {
+    char *base;
+    struct CUfunc_st symbols[MOST_SYMBOLS];
+    size_t symbol_count;
+};
+
+/* Integers and reals are passed in registers of their own, so one type of call serves every kernel. */
+typedef void any_kernel(long, long, long, long, long, long, long, long, long, long, double, double, double, double);
+
+__thread struct fake_thread fake_thread;
+static struct CUmod_st modules[MOST_MODULES];
+static CUresult fault, last_launch_error;
+static __thread sigjmp_buf way_out;
+
+static CUmodule read_module(const char *path, char *base) {
+    CUmodule module = modules;
+    while (module->base && module->base != base)
+        module++;
+    char name[2048], kinds[64], *list_path;
+    FILE *list = !module->base && asprintf(&list_path, "%s.symbols", path) > 0 ? fopen(list_path, "r") : NULL;
+    if (!list)
+        return module;
+    free(list_path);
+    for (char offset[32], size[32]; fscanf(list, "%31s %31s %2047s %63s", offset, size, name, kinds) == 4;)
+        module->symbols[module->symbol_count++] = (struct CUfunc_st){module, base + strtoul(offset, NULL, 16), strdup(name), strdup(kinds),
+                                                                     strtoul(size, NULL, 16), DEFAULT_SHARED_BYTES};
+    fclose(list);
+    module->base = base;
+    return module;
+}
+
+/* A real fat binary can only be the worker's own kernels, of which there is a build for the CPU. */
+CUresult cuModuleLoadData(CUmodule *module, const void *bytes) {
+    const struct fake_image *image = bytes;
+    const char *path = strcmp(image->signature, FAKE_SIGNATURE) == 0 ? image->path : WORKER_KERNELS;
+    struct link_map *map;
+    void *library = dlopen(path, RTLD_NOW);
+    if (!library || dlinfo(library, RTLD_DI_LINKMAP, &map) != 0)
+        return CUDA_ERROR_INVALID_IMAGE;
+    *module = read_module(path, (char *)map->l_addr);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuModuleUnload(CUmodule module) {
+    return CUDA_SUCCESS;
+}
+
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
+    for (*function = module->symbols; *function < module->symbols + module->symbol_count; ++*function)
+        if (strcmp((*function)->name, name) == 0)
+            return CUDA_SUCCESS;
+    return CUDA_ERROR_NOT_FOUND;
+}
+
+CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule module, const char *name) {
+    CUfunction symbol;
+    if (cuModuleGetFunction(&symbol, module, name) || strcmp(symbol->kinds, "data") != 0)
+        return CUDA_ERROR_NOT_FOUND;
+    *address = (uintptr_t)symbol->address;
+    if (size)
+        *size = symbol->size;
+    return CUDA_SUCCESS;
+}
+
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t *function, const void *kernel) {
+    Dl_info library;
+    CUmodule module = dladdr(kernel, &library) ? read_module(library.dli_fname, library.dli_fbase) : &modules[MOST_MODULES - 1];
+    for (*function = module->symbols; *function < module->symbols + module->symbol_count; ++*function)
+        if ((*function)->address == kernel)
+            return cudaSuccess;
+    return cudaErrorInvalidDeviceFunction;
+}
+
+cudaError_t cudaFuncGetName(const char **name, const void *kernel) {
+    CUfunction function;
+    cudaError_t code = cudaGetFuncBySymbol(&function, kernel);
+    *name = code ? NULL : function->name;
+    return code;
+}
+
+CUresult cuFuncGetModule(CUmodule *module, CUfunction function) {
+    *module = function->module;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
+    *value = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024
+             : attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ? function->shared_bytes_allowed : 0;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+    function->shared_bytes_allowed = value;
+    return CUDA_SUCCESS;
+}
+
+static struct fake_index index_in(struct fake_index size, uint64_t number) {
+    return (struct fake_index){number % size.x, number / size.x % size.y, number / size.x / size.y};
+}
+
+static void run_threads(CUfunction function, void **arguments) {
+    long integers[MOST_INTEGERS] = {0}, *integer = integers;
+    double reals[MOST_REALS] = {0}, *real = reals;
+    for (const char *kind = function->kinds; *kind && *kind != '-'; kind++)
+        memcpy(strchr("il", *kind) ? (void *)integer++ : (void *)real++, *arguments++, strchr("if", *kind) ? 4 : 8);
+    struct fake_index grid = fake_thread.grid_size, block = fake_thread.block_size;
+    for (uint64_t block_number = 0; block_number < (uint64_t)grid.x * grid.y * grid.z; block_number++) {
+        fake_thread.block = index_in(grid, block_number);
+        for (unsigned thread_number = 0; thread_number < block.x * block.y * block.z; thread_number++) {
+            fake_thread.thread = index_in(block, thread_number);
+            ((any_kernel *)function->address)(integers[0], integers[1], integers[2], integers[3], integers[4], integers[5], integers[6],
+                                              integers[7], integers[8], integers[9], reals[0], reals[1], reals[2], reals[3]);
+        }
+    }
+}
+
+static void on_fault(int number) {
+    siglongjmp(way_out, 1);
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y,
+                        unsigned block_z, unsigned shared_bytes, CUstream stream, void **arguments, void **extra) {
+    struct sigaction action = {.sa_handler = on_fault}, earlier;
+    if (!grid_x || block_x * block_y * block_z > 1024 || shared_bytes > (unsigned)function->shared_bytes_allowed)
+        return CUDA_ERROR_INVALID_VALUE;
+    fake_thread = (struct fake_thread){.grid_size = {grid_x, grid_y, grid_z}, .block_size = {block_x, block_y, block_z}};
+    fake_clock_us += 2;
+    sigaction(SIGSEGV, &action, &earlier);
+    if (sigsetjmp(way_out, 1))
+        fault = CUDA_ERROR_ILLEGAL_ADDRESS;
+    else
+        run_threads(function, arguments);
+    sigaction(SIGSEGV, &earlier, NULL);
+    return CUDA_SUCCESS;
+}
+
+cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes, cudaStream_t stream) {
+    CUfunction function;
+    CUresult code = (CUresult)cudaGetFuncBySymbol(&function, kernel);
+    code = code ?: cuLaunchKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes, stream, arguments, NULL);
+    last_launch_error = code ?: last_launch_error;
+    return (cudaError_t)code;
+}
+
+CUresult cuStreamSynchronize(CUstream stream) {
+    return fault;
+}
+
+cudaError_t cudaDeviceSynchronize(void) {
+    return (cudaError_t)fault;
+}
+
+cudaError_t cudaGetLastError(void) {
+    return (cudaError_t)(fault ?: last_launch_error);
+}
