@@ -189,17 +189,24 @@ static bool only_asks_if_defined(const struct token *token) {
     return token->symbol->macros.count && token_among(before, "defined ifdef ifndef");
 }
 
+/* As a template's T is, in a header above `#define T float`. A macro's body counts from where it is expanded. */
+static bool precedes_its_macro(const struct token *token, struct viewpoint viewpoint) {
+    const struct symbol *symbol = token->symbol;
+    return !viewpoint.macro && token->order && symbol->macros.count && token->order < symbol->macros.items[0]->line->order;
+}
+
 static void use_token(void *context, struct token *token) {
     const struct visitor *visitor = context;
     struct site *site = visitor->site;
     if (token->kind > TOKEN_KEYWORD)
         return;
-    struct node *param = param_named(site, token->symbol, PARAM_MACRO);
+    bool may_be_macro = !precedes_its_macro(token, visitor->viewpoint);
+    struct node *param = may_be_macro ? param_named(site, token->symbol, PARAM_MACRO) : NULL;
     if (param) {
         connect(site, visitor->user, only_asks_if_defined(token) ? NULL : param);
         return;
     }
-    if (token->symbol->macros.count) {
+    if (may_be_macro && token->symbol->macros.count) {
         struct node model = {.kind = NODE_MACRO, .symbol = token->symbol, .is_at_site = visitor->viewpoint.is_at_site};
         connect(site, visitor->user, intern(site, token->symbol, model));
     }

@@ -228,7 +228,7 @@ static struct plan_combination describe_combination(struct site *site, size_t in
     }
     /* The suffix comes from the values, so that equal clones in two files agree and unequal ones never meet. */
     const char *digest = string_digest(site->arena, text_string(&label), label.length);
-    struct plan_combination combination = {arena_format(site->arena, "_gt%.12s", digest), text_string(&label), NULL, NULL};
+    struct plan_combination combination = {.suffix = arena_format(site->arena, "_gt%.12s", digest), .label = text_string(&label)};
     VECTOR_EACH (requirement, site->directive->requirements) {
         struct constant holds = constant_evaluate(*requirement, *bindings);
         if (holds.is_known && !holds.number && !combination.failed_requirement)

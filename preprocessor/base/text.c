@@ -102,6 +102,8 @@ void suggestion_offer(struct suggestion *suggestion, const char *candidate) {
         return;
     size_t distance = edit_distance(suggestion->wanted, candidate);
     bool is_near = distance <= smaller(2, strlen(suggestion->wanted) / 2);
+    /* Two swapped letters cost as much as two wrong ones, and are the likelier slip. */
+    distance = 2 * distance - (strspn(suggestion->wanted, candidate) == strlen(suggestion->wanted) && distance);
     if (is_near && (!suggestion->best || distance < suggestion->distance)) {
         suggestion->best = candidate;
         suggestion->distance = distance;

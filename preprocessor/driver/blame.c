@@ -66,6 +66,8 @@ size_t blame_from_messages(struct arena *arena, struct plan *plan, const char *m
             VECTOR_EACH (error, errors) {
                 if (combination_is_built(combination) && (strstr(error->whole, tag) || strstr(error->whole, clone))) {
                     combination->compile_error = detail_of(arena, error->summary, combination->suffix);
+                    if (string_starts_with(error->whole, tag))
+                        combination->error_line = strtoul(error->whole + strlen(tag) + 1, NULL, 10);
                     count++;
                 }
             }

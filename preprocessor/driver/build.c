@@ -1,5 +1,6 @@
 #include "driver/build.h"
 
+#include "base/diagnostics.h"
 #include "base/files.h"
 #include "driver/blame.h"
 #include "driver/depfile.h"
@@ -118,6 +119,33 @@ static void report_dropped(const struct plan_site *site) {
                 first->compile_error);
 }
 
+/* An error in the directive's own lines that every variant has is a slip in a clause, and no property of a variant. */
+static bool report_broken_clause(struct build *build, const struct plan_site *site) {
+    const struct plan_combination *failed = NULL;
+    VECTOR_EACH (combination, site->combinations) {
+        if (combination_is_built(combination))
+            return false;
+        failed = !failed && combination->compile_error ? combination : failed;
+    }
+    VECTOR_EACH (line, site->directive_lines) {
+        if (failed && source_line(line->source, line->begin) <= failed->error_line && failed->error_line <= source_line(line->source, line->end - 1)) {
+            struct diagnostics diagnostics = {.messages = {.arena = build->arena}};
+            report_error(&diagnostics, *line, "in this directive: %s", failed->compile_error);
+            build->failure = (struct outcome){1, false, text_string(&diagnostics.messages)};
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_sound_clauses(struct build *build, input_list inputs) {
+    VECTOR_EACH (input, inputs)
+        VECTOR_EACH (site, input->plan->sites)
+            if (report_broken_clause(build, site))
+                return false;
+    return true;
+}
+
 static int finish(struct build *build, input_list inputs) {
     VECTOR_EACH (input, inputs) {
         blame_remember(build->arena, input->plan, build->command->nvcc);
@@ -142,7 +170,7 @@ int build_run(struct command *command, input_list inputs) {
                 build.failure = write_translation(&build, input, false);
         if (!build.failure.status)
             build.failure = process_run(build.arena, command_words(command));
-    } while (build.failure.status && !build.failure.was_interrupted && drop_culprits(&build, inputs));
+    } while (build.failure.status && !build.failure.was_interrupted && drop_culprits(&build, inputs) && has_sound_clauses(&build, inputs));
     fputs(build.failure.messages, stderr);
     return build.failure.status ? build.failure.status : finish(&build, inputs);
 }

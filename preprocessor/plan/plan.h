@@ -44,7 +44,8 @@ struct plan_combination {
     const char *suffix;
     const char *label;              /* such as "TILE=8 PAD=1" */
     const char *failed_requirement; /* known to be false without running */
-    const char *compile_error;      /* set by the driver */
+    const char *compile_error;      /* set by the driver, as is the next */
+    size_t error_line;              /* zero if unknown */
 };
 
 /* Macros that must differ while a clone or a variant's host code is compiled, besides the params themselves. */

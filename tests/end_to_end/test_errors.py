@@ -1,0 +1,72 @@
+"""What gtpp refuses. In each case an @ marks where the caret must be."""
+
+import pytest
+
+KERNEL = "#define TILE 16\n__global__ void fill(int *out) { out[threadIdx.x] = TILE; }\n"
+TEXTURE_KERNEL = "__global__ void read(int *out, cudaTextureObject_t from) { *out = tex1Dfetch<int>(from, 0); }"
+LAUNCH = "fill<<<1, TILE>>>(out);"
+PARAM = "#pragma gputune param(TILE: 8, 32)"
+
+
+def in_function(body, before=""):
+    return f"{KERNEL}{before}\nvoid run(int *out, int n) {{\n{body}\n}}\n"
+
+
+def with_clauses(clauses):
+    return in_function(f"#pragma gputune {clauses}\n{LAUNCH}")
+
+
+CASES = [
+    (with_clauses("param(TILE: 8) @blok(64)"), "unknown clause 'blok'; did you mean 'block'?"),
+    (with_clauses("param(TILE: 8) \\\n\t@blok(64)"), "unknown clause 'blok'"),
+    (with_clauses("param@(TILE: 8, 16"), "is never closed"),
+    (with_clauses("param(TILE: 8@,)"), "nothing follows this comma"),
+    (with_clauses("param(TILE: 8@..)"), "a range needs its last value"),
+    (with_clauses("param(TILE: 8) param(@TILE: 16)"), "given twice"),
+    (with_clauses("param(TILE: 8) grid(1) @grid(2)"), "given twice"),
+    (with_clauses("param(@TIEL: 8)"), "never uses param 'TIEL'; did you mean 'TILE'?"),
+    (with_clauses("param(TILE: @1..2000000000)"), "at most 4096 values"),
+    (with_clauses("param(TILE: @1..8 by 0)"), "step must be 1 or more"),
+    (with_clauses("param(TILE: @0..8 by *2)"), ""),
+    (with_clauses("param(TILE: 8) require(@n++ > 0)"), "no side effect"),
+    (with_clauses("param(TILE: 8) tolerance(@loose)"), "tolerance"),
+    (with_clauses("param(@fill: 8)"), "a param must be a macro, a constant, an integer variable or a new name"),
+    (in_function(PARAM.replace("gputune", "@gputune")), "no launch follows"),
+    (in_function(f"{PARAM}\n@for (;;) {LAUNCH}"), "not a launch"),
+    (in_function(f"int blocks = n / TILE;\n@blocks += 1;\n{PARAM}\nfill<<<blocks, TILE>>>(out);"), "cannot recompute it"),
+    (in_function(f"auto pointer = fill;\n{PARAM}\n@pointer<<<1, TILE>>>(out);"), "function pointer"),
+    (in_function(f"{PARAM}\n@GO;", f"#define GO {LAUNCH}"), "inside a macro's definition"),
+    (in_function(f"{PARAM}\n@other<<<1, TILE>>>(out);", "__global__ void other(int *);"), "no definition of a kernel"),
+    (in_function(f"{PARAM}\n@read<<<1, TILE>>>(out, 0);", TEXTURE_KERNEL), "texture"),
+    (in_function(f"{PARAM}\n{LAUNCH}\nint deep = {'(' * 255}@{'(' * 100000}"), "nest more than 256 deep"),
+]
+
+
+@pytest.mark.parametrize("source, message", CASES, ids=range(len(CASES)))
+def test_error_has_file_line_column_and_caret(project, source, message):
+    lines_before = source[: source.index("@")].split("\n")
+    project.write("app.cu", source.replace("@", ""))
+    first, shown, caret = project.call("gtpp", "-c", "app.cu", status=1).stderr.splitlines()[:3]
+    assert first.startswith(f"app.cu:{len(lines_before)}:") and ": error: " in first and message in first
+    if len(lines_before[-1]) < 100 and "\t" not in lines_before[-1]:
+        assert first.startswith(f"app.cu:{len(lines_before)}:{len(lines_before[-1]) + 1}: ")
+        assert shown[: caret.index("^")] == lines_before[-1]
+    assert "^" in caret and not (project.folder / "app.o").exists()
+
+
+def test_several_errors_are_told_at_once(project):
+    project.write("app.cu", in_function(f"#pragma gputune parm(TILE: 8)\n{LAUNCH}\n#pragma gputune param(X: 1)\n{LAUNCH}"))
+    assert project.call("gtpp", "-c", "app.cu", status=1).stderr.count(": error: ") == 2
+
+
+def test_nvcc_points_at_the_users_lines(project):
+    source = in_function(f"{PARAM}\n{LAUNCH}\nmissing_function();").replace("= TILE;", "= TILE + missing_variable;")
+    messages = project.build(source, "-c", status=None).stderr
+    assert 'app.cu(2): error: identifier "missing_variable"' in messages
+    assert 'app.cu(7): error: identifier "missing_function"' in messages
+    assert messages.count("missing_variable\" is undefined") == 1 and "gtpp-" not in messages
+
+
+def test_mistake_in_a_clause_points_at_the_directive(project):
+    done = project.build(with_clauses("param(TILE: 8) require(size > TILE)"), "-c", status=1)
+    assert done.stderr.startswith('app.cu:5:1: error: in this directive: identifier "size" is undefined\n#pragma')
