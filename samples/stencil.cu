@@ -18,7 +18,8 @@ static std::vector<float> diffuse_cpu(const std::vector<float> &old_heat, int wi
     std::vector<float> heat = old_heat;
     for (int y = 1; y < height - 1; y++)
         for (int i = y * width + 1; i < (y + 1) * width - 1; i++)
-            heat[i] = 0.2F * (old_heat[i] + old_heat[i - 1] + old_heat[i + 1] + old_heat[i - width] + old_heat[i + width]);
+            heat[i] =
+                0.2F * (old_heat[i] + old_heat[i - 1] + old_heat[i + 1] + old_heat[i - width] + old_heat[i + width]);
     return heat;
 }
 
@@ -31,7 +32,7 @@ int main() {
     int block_rows = block_y * rows_per_thread;
     dim3 block(block_x, block_y), grid((width + block_x - 1) / block_x, (height + block_rows - 1) / block_rows);
     for (int step = 0; step < steps; step++) {
-#pragma gputune param(block_x: 16..256 by *2) param(block_y: 1, 4, 16) param(rows_per_thread: 1, 4, 8)
+#error gputune param(block_x: 16..256 by *2) param(block_y: 1, 4, 16) param(rows_per_thread: 1, 4, 8)
         diffuse<<<grid, block>>>(old_heat, heat, width, height, rows_per_thread);
         std::swap(old_heat, heat);
         expected = diffuse_cpu(expected, width, height);

@@ -2,7 +2,8 @@
 // Compare the bank conflicts of the original and the winner in `gputune log`: they are what the padding is for.
 #include "sample.h"
 
-template <int Tile, int Rows, int Padding> __global__ void transpose(const float *in, float *out, int width, int height) {
+template <int Tile, int Rows, int Padding>
+__global__ void transpose(const float *in, float *out, int width, int height) {
     static_assert(Rows <= Tile, "gtpp leaves out the variants that fail this");
     __shared__ float tile[Tile][Tile + Padding];
     int x = threadIdx.x, left = blockIdx.x * Tile, top = blockIdx.y * Tile;
@@ -22,7 +23,7 @@ int main() {
 
     constexpr int tile = 32, rows = 32, padding = 0;
     dim3 block(tile, rows), grid((width + tile - 1) / tile, (height + tile - 1) / tile);
-#pragma gputune param(tile: 32, 64) param(rows: 4..32 by *2) param(padding: 0, 1) tolerance(exact)
+#error gputune param(tile: 32, 64) param(rows: 4..32 by *2) param(padding: 0, 1) tolerance(exact)
     transpose<tile, rows, padding><<<grid, block>>>(in, out, width, height);
 
     for (int y = 0; y < height; y++)

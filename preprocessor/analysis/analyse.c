@@ -23,7 +23,11 @@ static bool is_supported(struct unit *unit, const struct directive *directive) {
 
 static void plan_site(struct unit *unit, struct plan *plan, struct directive *directive, const char *flags) {
     struct plan_site planned = {0};
-    struct site site = {.unit = unit, .arena = unit->arena, .whole_plan = plan, .plan = &planned, .directive = directive,
+    struct site site = {.unit = unit,
+                        .arena = unit->arena,
+                        .whole_plan = plan,
+                        .plan = &planned,
+                        .directive = directive,
                         .place = directive->site->span.first};
     if (!launch_read(&site) || !params_read(&site))
         return;

@@ -64,13 +64,15 @@ static void check_repeatable(struct site *site, struct span expression, const ch
         return;
     report_error(site->unit->diagnostics, span_location(expression),
                  "%s is evaluated for each variant, so it must have no side effect; "
-                 "move the effect to a statement that does not depend on a param", what);
+                 "move the effect to a statement that does not depend on a param",
+                 what);
     report_note(site->unit->diagnostics, effect->where, "the side effect is here");
 }
 
 static void check_expressions(struct site *site) {
     for (enum geometry part = 0; part < GEOMETRY_COUNT; part++)
-        if (!span_is_empty(site->directive->overrides[part]) || graph_span_is_dependent(site, site->launch.geometry[part]))
+        if (!span_is_empty(site->directive->overrides[part]) ||
+            graph_span_is_dependent(site, site->launch.geometry[part]))
             check_repeatable(site, geometry_of_variants(site, part), "this part of the launch");
     VECTOR_EACH (argument, site->launch.arguments)
         if (graph_span_is_dependent(site, *argument))
@@ -98,9 +100,10 @@ static void report_unused(struct site *site, const struct param_target *target) 
         report_error(site->unit->diagnostics, target->name->where,
                      "the launch never uses param '%s'; did you mean '%s'?", suggestion.wanted, suggestion.best);
     else
-        report_error(site->unit->diagnostics, target->name->where,
-                     "the launch never uses param '%s'; use it in the kernel or the launch, or in block(), grid() or shared()",
-                     suggestion.wanted);
+        report_error(
+            site->unit->diagnostics, target->name->where,
+            "the launch never uses param '%s'; use it in the kernel or the launch, or in block(), grid() or shared()",
+            suggestion.wanted);
 }
 
 static void check_params_are_used(struct site *site) {
@@ -148,7 +151,8 @@ static struct span assigned_value(struct token *assignment) {
 
 static void check_assignments(struct site *site, const struct node *node) {
     const struct declaration *local = node->declarations.items[node->declarations.count - 1];
-    if (local->kind != DECLARATION_VARIABLE || local->scope->kind == SCOPE_CLASS || (local->is_indirect && !node->is_dependent))
+    if (local->kind != DECLARATION_VARIABLE || local->scope->kind == SCOPE_CLASS ||
+        (local->is_indirect && !node->is_dependent))
         return;
     const struct token *end = end_of_interest(site, local);
     for (struct token *use = local->name->next; use->order < end->order; use = use->next) {
@@ -170,7 +174,8 @@ static void check_not_shadowed(struct site *site, const struct declaration *loca
     SPAN_EACH (token, local->initializer) {
         if (token->kind != TOKEN_NAME || name_is_foreign(token) || token_is(token->previous, "::"))
             continue;
-        const struct declaration *meant = scope_lookup(token->symbol, token), *found = scope_lookup(token->symbol, site->place);
+        const struct declaration *meant = scope_lookup(token->symbol, token),
+                                 *found = scope_lookup(token->symbol, site->place);
         const struct node *node = graph_resolve(site, token, (struct viewpoint){.is_at_site = true});
         bool is_own = meant && meant->name->order > local->name->order;
         if (found != meant && found && !is_own && !(node && node->is_dependent)) {
@@ -183,12 +188,15 @@ static void check_not_shadowed(struct site *site, const struct declaration *loca
 }
 
 static void check_dependent_local(struct site *site, const struct declaration *local) {
-    if (local->kind == DECLARATION_FUNCTION || (local->scope->kind == SCOPE_CLASS && local->kind == DECLARATION_VARIABLE)) {
+    if (local->kind == DECLARATION_FUNCTION ||
+        (local->scope->kind == SCOPE_CLASS && local->kind == DECLARATION_VARIABLE)) {
         report_error(site->unit->diagnostics, local->name->where,
                      "the launch uses member '%s', which depends on a param and cannot be recomputed; "
-                     "compute it in a local, or override it with grid(), block() or shared()", local->name->symbol->text);
+                     "compute it in a local, or override it with grid(), block() or shared()",
+                     local->name->symbol->text);
     } else if (!span_is_empty(local->initializer)) {
-        check_repeatable(site, local->initializer, arena_format(site->arena, "'%s' depends on a param and", local->name->symbol->text));
+        check_repeatable(site, local->initializer,
+                         arena_format(site->arena, "'%s' depends on a param and", local->name->symbol->text));
         check_not_shadowed(site, local);
     }
 }
@@ -231,8 +239,9 @@ static void check_static_locals(struct site *site, const struct node *node, cons
         const struct scope *function = token_is(token, "static") ? function_around(token) : NULL;
         if (function && declares_mutable_state(token) &&
             (node->is_dependent || span_mentions(function->head, "__device__ __global__")))
-            report_error(site->unit->diagnostics, token->where,
-                         "variants cannot share this static variable with the original; declare it outside the function");
+            report_error(
+                site->unit->diagnostics, token->where,
+                "variants cannot share this static variable with the original; declare it outside the function");
     }
 }
 
@@ -245,7 +254,8 @@ static void check_global(struct site *site, const struct node *node) {
     }
     bool is_variable_param = false;
     VECTOR_EACH (target, site->targets)
-        is_variable_param |= target->name->symbol == node->symbol && !target->local && first->kind == DECLARATION_VARIABLE;
+        is_variable_param |=
+            target->name->symbol == node->symbol && !target->local && first->kind == DECLARATION_VARIABLE;
     if (node->is_dependent && !has_body)
         report_error(site->unit->diagnostics, first->name->where,
                      "'%s' depends on a param but is defined in another file; move its definition here or to a header",
@@ -256,7 +266,8 @@ static void check_global(struct site *site, const struct node *node) {
                      node->symbol->text);
     else if (declaration_is_device_data(first) && !span_is_empty(first->template_head))
         report_error(site->unit->diagnostics, first->name->where,
-                     "gtpp cannot copy the variable template '%s' for trials; use a plain variable", node->symbol->text);
+                     "gtpp cannot copy the variable template '%s' for trials; use a plain variable",
+                     node->symbol->text);
 }
 
 static void check_no_textures(struct site *site) {

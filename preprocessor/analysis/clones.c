@@ -23,7 +23,8 @@ struct plan_item clones_place(struct site *site, const struct declaration *decla
 }
 
 /* A declaration may begin inside a conditional that ends before it does, as one around __launch_bounds__. */
-static void reopen_conditionals(struct site *site, snippet *to, const struct branch *branch, const struct branch *last) {
+static void reopen_conditionals(struct site *site, snippet *to, const struct branch *branch,
+                                const struct branch *last) {
     if (branch_encloses(branch, last))
         return;
     reopen_conditionals(site, to, branch->conditional->parent, last);

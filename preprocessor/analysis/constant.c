@@ -23,8 +23,9 @@ struct constant_reader {
 static const struct {
     const char *text;
     int kind;
-} operators[] = {{"||", CONSTANT_OR},      {"&&", CONSTANT_AND},      {"==", CONSTANT_EQUAL},     {"!=", CONSTANT_UNEQUAL},
-                 {"<=", CONSTANT_AT_MOST}, {">=", CONSTANT_AT_LEAST}, {"<<", CONSTANT_SHIFT_LEFT}};
+} operators[] = {{"||", CONSTANT_OR},        {"&&", CONSTANT_AND},     {"==", CONSTANT_EQUAL},
+                 {"!=", CONSTANT_UNEQUAL},   {"<=", CONSTANT_AT_MOST}, {">=", CONSTANT_AT_LEAST},
+                 {"<<", CONSTANT_SHIFT_LEFT}};
 
 static void expand(struct constant_reader *reader, struct span span, const struct token *place, int depth);
 
@@ -86,7 +87,8 @@ static const struct declaration *certain_constant(const struct symbol *symbol, c
         return NULL;
     if (found->kind == DECLARATION_ENUMERATOR)
         return found;
-    bool is_integer = span_find(found->specifiers, "int unsigned long short size_t auto int32_t uint32_t int64_t uint64_t");
+    bool is_integer =
+        span_find(found->specifiers, "int unsigned long short size_t auto int32_t uint32_t int64_t uint64_t");
     return found->kind == DECLARATION_CONSTANT && is_integer && !found->is_array && !found->is_indirect ? found : NULL;
 }
 
@@ -106,7 +108,8 @@ static void expand_constant(struct constant_reader *reader, const struct declara
     add(reader, ')', constant_of(0));
 }
 
-static void expand_name(struct constant_reader *reader, const struct token *name, const struct token *place, int depth) {
+static void expand_name(struct constant_reader *reader, const struct token *name, const struct token *place,
+                        int depth) {
     VECTOR_EACH (binding, reader->bindings) {
         if (binding->symbol == name->symbol) {
             add(reader, CONSTANT_VALUE, binding->value);
@@ -114,7 +117,8 @@ static void expand_name(struct constant_reader *reader, const struct token *name
         }
     }
     const struct macro *macro = depth ? certain_macro(name->symbol, place) : NULL;
-    const struct declaration *constant = depth && !name->symbol->macros.count ? certain_constant(name->symbol, place) : NULL;
+    const struct declaration *constant =
+        depth && !name->symbol->macros.count ? certain_constant(name->symbol, place) : NULL;
     if (macro)
         expand(reader, macro->body, place, depth - 1);
     else if (constant)

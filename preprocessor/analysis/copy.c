@@ -15,7 +15,9 @@ static void add_text(struct site *site, snippet *to, const char *text) {
 
 static void flush(struct copier *copier, size_t end) {
     VECTOR_PUSH(copier->site->arena, *copier->to,
-                {.kind = PIECE_TEXT, .text = copier->source->text + copier->copied_up_to, .length = end - copier->copied_up_to});
+                {.kind = PIECE_TEXT,
+                 .text = copier->source->text + copier->copied_up_to,
+                 .length = end - copier->copied_up_to});
     copier->copied_up_to = end;
 }
 
@@ -45,7 +47,8 @@ static bool is_renamed(const struct node *node) {
 static void rename_token(struct copier *copier, const struct token *token, const struct node *node) {
     flush(copier, token->where.begin);
     copier->copied_up_to = token->where.end;
-    add_text(copier->site, copier->to, node->kind == NODE_GLOBAL ? token->symbol->text : copy_local_name(copier->site, node));
+    add_text(copier->site, copier->to,
+             node->kind == NODE_GLOBAL ? token->symbol->text : copy_local_name(copier->site, node));
     if (node->kind == NODE_GLOBAL)
         VECTOR_PUSH(copier->site->arena, *copier->to, {.kind = PIECE_SUFFIX});
 }
@@ -73,7 +76,8 @@ static struct token *override_constant(struct copier *copier, struct token *toke
     return token;
 }
 
-void copy_varied_without(struct site *site, snippet *to, struct span span, struct viewpoint viewpoint, const char *words) {
+void copy_varied_without(struct site *site, snippet *to, struct span span, struct viewpoint viewpoint,
+                         const char *words) {
     if (span_is_empty(span))
         return;
     struct location whole = span_location(span);
@@ -101,7 +105,8 @@ void copy_varied(struct site *site, snippet *to, struct span span, struct viewpo
     copy_varied_without(site, to, span, viewpoint, "");
 }
 
-static void copy_enumerator(struct site *site, snippet *to, const struct declaration *enumerator, struct viewpoint viewpoint) {
+static void copy_enumerator(struct site *site, snippet *to, const struct declaration *enumerator,
+                            struct viewpoint viewpoint) {
     const struct declaration *previous = enumerator->previous_enumerator;
     add_text(site, to, "constexpr auto ");
     copy_varied(site, to, (struct span){enumerator->name, enumerator->name->next}, viewpoint);
@@ -124,7 +129,8 @@ void copy_declaration(struct site *site, snippet *to, const struct node *node, c
     } else {
         struct extent extent = declaration_extent(declaration);
         for (size_t part = 0; part < 3; part++)
-            copy_varied_without(site, to, extent.parts[part], viewpoint, node->is_at_site && part == 1 ? "static thread_local" : "");
+            copy_varied_without(site, to, extent.parts[part], viewpoint,
+                                node->is_at_site && part == 1 ? "static thread_local" : "");
     }
     add_text(site, to, declaration->has_body ? "\n" : ";\n");
 }
@@ -199,7 +205,8 @@ static bool needs_new_definition(struct site *site, const struct node *node) {
     return false;
 }
 
-static void repeat_definition(struct site *site, snippet *to, const struct macro *macro, const struct token *place, bool is_at_site) {
+static void repeat_definition(struct site *site, snippet *to, const struct macro *macro, const struct token *place,
+                              bool is_at_site) {
     snippet behind = {0}, definition = {0};
     copy_guard(site, to, &behind, macro->line->branch, place->branch);
     add_text(site, to, arena_format(site->arena, "\n#undef %s\n", macro->name->symbol->text));
@@ -214,7 +221,8 @@ static void repeat_definition(struct site *site, snippet *to, const struct macro
 }
 
 static int by_line(const void *left, const void *right) {
-    unsigned first = (*(const struct macro *const *)left)->line->order, second = (*(const struct macro *const *)right)->line->order;
+    unsigned first = (*(const struct macro *const *)left)->line->order,
+             second = (*(const struct macro *const *)right)->line->order;
     return (first > second) - (first < second);
 }
 
@@ -235,6 +243,7 @@ struct plan_macros copy_macros(struct site *site, const struct token *place, boo
     if (definitions.count)
         qsort(definitions.items, definitions.count, sizeof *definitions.items, by_line);
     VECTOR_EACH (macro, definitions)
-        repeat_definition(site, &macros.definitions, *macro, place, is_at_site && graph_has_site_macro(site, (*macro)->name->symbol));
+        repeat_definition(site, &macros.definitions, *macro, place,
+                          is_at_site && graph_has_site_macro(site, (*macro)->name->symbol));
     return macros;
 }

@@ -24,15 +24,17 @@ static void declare_param(struct site *site, snippet *to, size_t index) {
     if (param->kind == PARAM_MACRO || (param->kind == PARAM_CONSTANT && is_declared && !target->local))
         return;
     bool is_enumerator = target->local && target->local->kind == DECLARATION_ENUMERATOR;
-    const char *type = is_declared ? arena_format(site->arena, "gputune::plain<decltype(%s%s)>", is_enumerator ? "+" : "",
-                                                  param->original ? param->original : param->name)
-                                   : type_of_new_name(param);
+    const char *type = is_declared
+                           ? arena_format(site->arena, "gputune::plain<decltype(%s%s)>", is_enumerator ? "+" : "",
+                                          param->original ? param->original : param->name)
+                           : type_of_new_name(param);
     /* A plain `const` is as good for an integer, and the original's value of one need not be a constant. */
     const char *qualifier = target->local && span_find(target->local->specifiers, "constexpr") ? "constexpr"
                             : param->kind == PARAM_VARIABLE                                    ? ""
                                                                                                : "const";
     VECTOR_PUSH(site->arena, *to, {.kind = PIECE_POSITION, .where = target->name->where});
-    add_text(site, to, arena_format(site->arena, "%s %s %s = (%s)(", qualifier, type, copy_local_name(site, target->node), type));
+    add_text(site, to,
+             arena_format(site->arena, "%s %s %s = (%s)(", qualifier, type, copy_local_name(site, target->node), type));
     VECTOR_PUSH(site->arena, *to, {.kind = PIECE_VALUE, .param = index});
     add_text(site, to, ");");
 }
@@ -53,7 +55,8 @@ static void recompute_locals(struct site *site, snippet *to, node_list nodes, st
         qsort(locals.items, locals.count, sizeof *locals.items, by_position);
     VECTOR_EACH (node, locals) {
         VECTOR_EACH (declaration, (*node)->declarations) {
-            const void *identity = (*declaration)->kind == DECLARATION_TYPE ? (void *)(*declaration)->statement : *declaration;
+            const void *identity =
+                (*declaration)->kind == DECLARATION_TYPE ? (void *)(*declaration)->statement : *declaration;
             void **slot = table_slot(done, &identity, sizeof identity);
             if (*slot)
                 continue;
@@ -73,7 +76,9 @@ static void check_requirement(struct site *site, snippet *to, const struct requi
     copy_guard(site, to, &behind, requirement->condition.first->branch, site->place->branch);
     add_text(site, to, requirement->is_debug_only ? "\n#ifndef NDEBUG\nif (!(" : "if (!(");
     copy_varied(site, to, requirement->condition, at_site);
-    add_text(site, to, arena_format(site->arena, ")) return %s;%s", text_string(&message), requirement->is_debug_only ? "\n#endif\n" : ""));
+    add_text(site, to,
+             arena_format(site->arena, ")) return %s;%s", text_string(&message),
+                          requirement->is_debug_only ? "\n#endif\n" : ""));
     snippet_add_snippet(site->arena, to, behind);
 }
 
@@ -103,7 +108,8 @@ static struct plan_operand plan_geometry(struct site *site, enum geometry part) 
 
 /* A literal 0, a braced list or a pack would not survive being bound to a reference. */
 static bool can_be_bound(struct span argument) {
-    bool is_literal = span_is_single(argument) && (argument.first->kind != TOKEN_NAME || token_is(argument.first, "NULL"));
+    bool is_literal =
+        span_is_single(argument) && (argument.first->kind != TOKEN_NAME || token_is(argument.first, "NULL"));
     return !is_literal && !token_is(argument.first, "{") && !token_is(argument.end->previous, "...");
 }
 
@@ -122,8 +128,11 @@ static struct plan_operand plan_argument(struct site *site, struct span argument
 
 static void plan_sections(struct site *site) {
     VECTOR_EACH (section, site->directive->sections) {
-        struct plan_section planned = {span_text(site->arena, section->pointer), section->is_scratch,
-                                       copy_verbatim(site, section->pointer), copy_verbatim(site, section->first), {0}};
+        struct plan_section planned = {span_text(site->arena, section->pointer),
+                                       section->is_scratch,
+                                       copy_verbatim(site, section->pointer),
+                                       copy_verbatim(site, section->first),
+                                       {0}};
         /* Scratch space that grows with a param takes the rest of its allocation, to have room for every variant. */
         if (!section->is_scratch || !graph_span_is_dependent(site, section->count))
             planned.count = copy_verbatim(site, section->count);
@@ -140,7 +149,8 @@ static void plan_reference(struct site *site) {
     site->plan->reference.callee = copy_verbatim(site, (struct span){call.first, open});
     VECTOR_EACH (argument, arguments)
         VECTOR_PUSH(site->arena, site->plan->reference.arguments,
-                    {.written = copy_verbatim(site, *argument), .is_evaluated_once = !span_is_empty(*argument) && can_be_bound(*argument)});
+                    {.written = copy_verbatim(site, *argument),
+                     .is_evaluated_once = !span_is_empty(*argument) && can_be_bound(*argument)});
 }
 
 static void plan_replacement(struct site *site) {

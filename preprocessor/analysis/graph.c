@@ -55,7 +55,8 @@ static struct node *intern(struct site *site, const void *subject, struct node m
 void graph_create(struct site *site) {
     site->nodes_by_key.arena = site->arena;
     VECTOR_EACH (target, site->targets)
-        target->node = add_node(site, (struct node){.kind = NODE_PARAM, .symbol = target->name->symbol, .is_dependent = true});
+        target->node =
+            add_node(site, (struct node){.kind = NODE_PARAM, .symbol = target->name->symbol, .is_dependent = true});
 }
 
 struct node *graph_root(struct site *site) {
@@ -116,7 +117,8 @@ static struct node *resolve_local(struct site *site, struct declaration *local) 
             return target->node;
     if (!is_visible_at_site(site, local))
         return NULL;
-    struct node *node = intern(site, local, (struct node){.kind = NODE_LOCAL, .symbol = local->name->symbol, .is_at_site = true});
+    struct node *node =
+        intern(site, local, (struct node){.kind = NODE_LOCAL, .symbol = local->name->symbol, .is_at_site = true});
     if (!node->declarations.count)
         VECTOR_EACH (sibling, local->scope->declarations)
             if ((*sibling)->name->symbol == node->symbol && (*sibling)->name->order <= local->name->order)
@@ -192,7 +194,8 @@ static bool only_asks_if_defined(const struct token *token) {
 /* As a template's T is, in a header above `#define T float`. A macro's body counts from where it is expanded. */
 static bool precedes_its_macro(const struct token *token, struct viewpoint viewpoint) {
     const struct symbol *symbol = token->symbol;
-    return !viewpoint.macro && token->order && symbol->macros.count && token->order < symbol->macros.items[0]->line->order;
+    return !viewpoint.macro && token->order && symbol->macros.count &&
+           token->order < symbol->macros.items[0]->line->order;
 }
 
 static void use_token(void *context, struct token *token) {
@@ -223,7 +226,9 @@ static void use_span(struct site *site, struct node *user, struct span span, str
 /* A conditional that holds the site too is the same for every variant. */
 static void use_conditionals(struct site *site, struct node *user, const struct branch *branch) {
     for (; branch && !branch_encloses(branch, site->place->branch); branch = branch->conditional->parent)
-        connect(site, user, intern(site, branch->conditional, (struct node){.kind = NODE_CONDITIONAL, .conditional = branch->conditional}));
+        connect(site, user,
+                intern(site, branch->conditional,
+                       (struct node){.kind = NODE_CONDITIONAL, .conditional = branch->conditional}));
 }
 
 static void explore_declaration(struct site *site, struct node *node, const struct declaration *declaration) {

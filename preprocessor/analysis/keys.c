@@ -95,8 +95,9 @@ static void use_possible_arguments(struct site *site, struct node *root, struct 
 static void add_library_macros(struct site *site, struct digest *digest) {
     VECTOR_EACH (symbol, site->unit->symbols->all)
         VECTOR_EACH (macro, (*symbol)->macros)
-            if (string_equal((*symbol)->text, "NDEBUG") || ((*symbol)->use_count == (*symbol)->macros.count &&
-                                                         (*macro)->line->where.source == site->unit->command_line->source))
+            if (string_equal((*symbol)->text, "NDEBUG") ||
+                ((*symbol)->use_count == (*symbol)->macros.count &&
+                 (*macro)->line->where.source == site->unit->command_line->source))
                 add_span(digest, (struct span){(*macro)->line + 1, (*macro)->line->partner});
 }
 
@@ -134,9 +135,11 @@ static void use_directive(struct site *site, struct node *root, struct digest *d
 static void note_device_data(struct site *site, node_list reached) {
     VECTOR_EACH (node, reached) {
         VECTOR_EACH (declaration, (*node)->declarations) {
-            if ((*node)->kind == NODE_GLOBAL && declaration_is_device_data(*declaration) && span_is_empty((*declaration)->template_head))
+            if ((*node)->kind == NODE_GLOBAL && declaration_is_device_data(*declaration) &&
+                span_is_empty((*declaration)->template_head))
                 VECTOR_PUSH(site->arena, site->plan->globals,
-                            {(*node)->symbol->text, copy_insertion_point(site, statement_last_token((*declaration)->statement))});
+                            {(*node)->symbol->text,
+                             copy_insertion_point(site, statement_last_token((*declaration)->statement))});
             if (is_only_declared(*node) && span_mentions((*declaration)->specifiers, "__device__"))
                 site->plan->calls_external_code = true;
         }
@@ -168,7 +171,8 @@ static bool calls_unseen_code(struct site *site, node_list reached) {
     struct token *callee = site->directive->reference.first;
     while (token_is(callee, "::") || token_is(callee->next, "::"))
         callee = callee->next;
-    bool is_unseen = !callee->symbol->globals.count && !callee->symbol->macros.count && !scope_lookup(callee->symbol, site->place);
+    bool is_unseen =
+        !callee->symbol->globals.count && !callee->symbol->macros.count && !scope_lookup(callee->symbol, site->place);
     VECTOR_EACH (node, reached)
         is_unseen |= is_only_declared(*node);
     return is_unseen;

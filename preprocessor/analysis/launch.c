@@ -24,8 +24,9 @@ static bool refuse_other_statement(struct site *site) {
     if (span_is_empty(statement->span))
         return refuse(site, span_location(line_operands((struct token *)line)), "no launch follows this directive");
     if (span_mentions((struct span){site->place, site->place->next}, "<<<"))
-        return refuse(site, site->place->where,
-                      "this launch is inside a macro's definition, where gtpp cannot vary it; write the launch out here");
+        return refuse(
+            site, site->place->where,
+            "this launch is inside a macro's definition, where gtpp cannot vary it; write the launch out here");
     if (span_mentions(statement->span, "__global__"))
         return refuse(site, site->place->where,
                       "gtpp does not tune from a kernel's definition; put the directive above each launch of it");
@@ -40,7 +41,8 @@ static bool read_configuration(struct site *site, struct token *chevrons) {
     for (int count = 0; count < 3 && token_is(close, ")") && end; count++)
         end = token_is(end->previous, ">") ? end->previous : NULL;
     if (!token_is(close, ")") || !end || end->order <= chevrons->order || !site->directive->site->semicolon)
-        return refuse(site, chevrons->where, "expected a whole statement of the form kernel<<<grid, block>>>(arguments);");
+        return refuse(site, chevrons->where,
+                      "expected a whole statement of the form kernel<<<grid, block>>>(arguments);");
     struct span inside = {token_is(chevrons, "<<") ? chevrons->next->next : chevrons->next, end};
     span_list parts = span_split_expressions(site->arena, inside);
     if (parts.count < 2 || parts.count > 4)
@@ -59,12 +61,14 @@ static bool read_configuration(struct site *site, struct token *chevrons) {
 static bool read_kernel_name(struct site *site, struct token *chevrons) {
     struct launch *launch = &site->launch;
     struct token *end = site->place;
-    while (end != chevrons && (token_is(end, "::") || (end->kind == TOKEN_NAME && (end == site->place || token_is(end->previous, "::")))))
+    while (end != chevrons &&
+           (token_is(end, "::") || (end->kind == TOKEN_NAME && (end == site->place || token_is(end->previous, "::")))))
         end = end->next;
     struct token *name = end->previous;
     bool is_plain = end != site->place && name->kind == TOKEN_NAME && (end == chevrons || token_is(end, "<"));
-    bool is_variable = is_plain && (scope_lookup(name->symbol, name) || (name->symbol->globals.count &&
-                                    name->symbol->globals.items[0]->kind <= DECLARATION_CONSTANT));
+    bool is_variable =
+        is_plain && (scope_lookup(name->symbol, name) ||
+                     (name->symbol->globals.count && name->symbol->globals.items[0]->kind <= DECLARATION_CONSTANT));
     if (!is_plain || is_variable)
         return refuse(site, site->place->where,
                       "gtpp cannot vary a launch through a function pointer or an expression; name the kernel itself");
@@ -98,7 +102,8 @@ static bool is_free_of_conditionals(struct site *site) {
         return refuse(site, site->place->where, "this launch ends in another file");
     for (const struct token *token = site->place; token != last; token++)
         if (token->kind == TOKEN_LINE_START)
-            return refuse(site, token->where, "a tuned launch cannot hold a preprocessor line; move it outside the statement");
+            return refuse(site, token->where,
+                          "a tuned launch cannot hold a preprocessor line; move it outside the statement");
     return true;
 }
 

@@ -38,7 +38,8 @@ static bool classify_declared(struct site *site, struct plan_param *param, const
         fault = "a variable in device memory";
     if (fault)
         report_error(site->unit->diagnostics, name->where,
-                     "'%s' is %s; a param must be a macro, a constant, an integer variable or a new name", param->name, fault);
+                     "'%s' is %s; a param must be a macro, a constant, an integer variable or a new name", param->name,
+                     fault);
     param->kind = is_constant(declaration) ? PARAM_CONSTANT : PARAM_VARIABLE;
     return !fault;
 }
@@ -110,8 +111,9 @@ static bool add_number(struct site *site, struct plan_param *param, long long nu
 static bool evaluate_bound(struct site *site, struct span span, struct constant *value) {
     *value = span_is_empty(span) ? (struct constant){0} : constant_evaluate(span, no_bindings);
     if (!value->is_known)
-        report_error(site->unit->diagnostics, span_is_empty(span) ? span.first->where : span_location(span),
-                     "gtpp cannot work this out as an integer; a range takes numbers, or macros and constants made of them");
+        report_error(
+            site->unit->diagnostics, span_is_empty(span) ? span.first->where : span_location(span),
+            "gtpp cannot work this out as an integer; a range takes numbers, or macros and constants made of them");
     return value->is_known;
 }
 
@@ -124,11 +126,11 @@ static bool add_range(struct site *site, struct plan_param *param, struct argume
     if (!evaluate_bound(site, range.value, &value) || !evaluate_bound(site, range.last, &last) ||
         (has_step && !evaluate_bound(site, range.step, &step)))
         return false;
-    const char *fault = value.number > last.number          ? "this range is empty: its first value exceeds its last"
-                        : multiplies && value.number < 1    ? "a range that multiplies must start at 1 or more"
-                        : multiplies && step.number < 2     ? "a range's factor must be 2 or more"
-                        : step.number < 1                   ? "a range's step must be 1 or more"
-                                                            : NULL;
+    const char *fault = value.number > last.number       ? "this range is empty: its first value exceeds its last"
+                        : multiplies && value.number < 1 ? "a range that multiplies must start at 1 or more"
+                        : multiplies && step.number < 2  ? "a range's factor must be 2 or more"
+                        : step.number < 1                ? "a range's step must be 1 or more"
+                                                         : NULL;
     if (fault) {
         report_error(site->unit->diagnostics, span_location(whole), "%s", fault);
         return false;
@@ -167,7 +169,8 @@ static const char *value_fault(const struct site *site, struct span span) {
 
 static bool add_expression(struct site *site, struct plan_param *param, struct span span) {
     struct constant constant = constant_evaluate(span, no_bindings);
-    bool is_identifier = param->kind == PARAM_MACRO && is_identifiers(span) && !(constant.is_known && span.first->symbol->macros.count) &&
+    bool is_identifier = param->kind == PARAM_MACRO && is_identifiers(span) &&
+                         !(constant.is_known && span.first->symbol->macros.count) &&
                          !token_among(span.first, "true false");
     if (constant.is_known && !is_identifier)
         return add_number(site, param, constant.number, span);
@@ -178,7 +181,8 @@ static bool add_expression(struct site *site, struct plan_param *param, struct s
         report_error(site->unit->diagnostics, span_location(span), "%s", fault);
         return false;
     }
-    struct plan_value value = {.text = is_identifier ? text : arena_format(site->arena, "(%s)", text), .is_identifier = is_identifier};
+    struct plan_value value = {.text = is_identifier ? text : arena_format(site->arena, "(%s)", text),
+                               .is_identifier = is_identifier};
     return add_value(site, param, value, span);
 }
 
@@ -188,7 +192,8 @@ static bool read_param(struct site *site, const struct param_clause *clause) {
     if (!classify(site, &param, &target))
         return false;
     VECTOR_EACH (value, clause->values)
-        if (!(span_is_empty(value->last) ? add_expression(site, &param, value->value) : add_range(site, &param, *value)))
+        if (!(span_is_empty(value->last) ? add_expression(site, &param, value->value)
+                                         : add_range(site, &param, *value)))
             return false;
     VECTOR_PUSH(site->arena, site->plan->params, param);
     VECTOR_PUSH(site->arena, site->targets, target);
@@ -199,7 +204,8 @@ bool params_read(struct site *site) {
     size_t points = 1;
     VECTOR_EACH (clause, site->directive->params) {
         if (site->targets.count == GPUTUNE_MOST_PARAMS) {
-            report_error(site->unit->diagnostics, clause->name->where, "a site may have at most %d params", GPUTUNE_MOST_PARAMS);
+            report_error(site->unit->diagnostics, clause->name->where, "a site may have at most %d params",
+                         GPUTUNE_MOST_PARAMS);
             return false;
         }
         if (!read_param(site, clause))
@@ -228,7 +234,8 @@ static struct plan_combination describe_combination(struct site *site, size_t in
     }
     /* The suffix comes from the values, so that equal clones in two files agree and unequal ones never meet. */
     const char *digest = string_digest(site->arena, text_string(&label), label.length);
-    struct plan_combination combination = {.suffix = arena_format(site->arena, "_gt%.12s", digest), .label = text_string(&label)};
+    struct plan_combination combination = {.suffix = arena_format(site->arena, "_gt%.12s", digest),
+                                           .label = text_string(&label)};
     VECTOR_EACH (requirement, site->directive->requirements) {
         struct constant holds = constant_evaluate(*requirement, *bindings);
         if (holds.is_known && !holds.number && !combination.failed_requirement)

@@ -27,8 +27,9 @@ static void copy_parameters(struct site *site, struct span list, bool of_templat
         return;
     VECTOR_EACH (parameter, parameters) {
         struct parameter_name found = find_name(*parameter, of_template);
-        const char *name = found.name ? found.name->symbol->text
-                                      : arena_format(site->arena, "gputune_%s%zu", of_template ? "type" : "parameter", names->count);
+        const char *name =
+            found.name ? found.name->symbol->text
+                       : arena_format(site->arena, "gputune_%s%zu", of_template ? "type" : "parameter", names->count);
         struct span head = {parameter->first, found.after};
         snippet_add_text(site->arena, to, names->count ? ", " : "");
         copy_varied_without(site, to, head, (struct viewpoint){0}, "__grid_constant__");
@@ -63,7 +64,8 @@ static bool needs_twin(const struct declaration *declaration) {
     struct span head = declaration->template_head, whole = declaration->statement->span;
     if (token_is(whole.first, "using"))
         return !span_find(whole, "=");
-    if (span_is_empty(head) ? span_find(declaration->specifiers, "template") != NULL : token_is(head.first->next->next, ">"))
+    if (span_is_empty(head) ? span_find(declaration->specifiers, "template") != NULL
+                            : token_is(head.first->next->next, ">"))
         return false;
     return declaration_is_kernel(declaration);
 }

@@ -35,7 +35,7 @@ void *arena_reserve(struct arena *arena, void *items, size_t count, size_t wante
 
 /* `element` points at each element in turn. */
 #define VECTOR_EACH(element, vector)                                                                                   \
-    for (__typeof__(*(vector).items) *element = (vector).items; (element) && (element) < (vector).items + (vector).count; \
-         (element)++)
+    for (__typeof__(*(vector).items) *element = (vector).items;                                                        \
+         (element) && (element) < (vector).items + (vector).count; (element)++)
 
 typedef VECTOR(const char *) string_list;

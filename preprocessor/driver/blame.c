@@ -61,7 +61,8 @@ size_t blame_from_messages(struct arena *arena, struct plan *plan, const char *m
     size_t count = 0;
     VECTOR_EACH (site, plan->sites) {
         VECTOR_EACH (combination, site->combinations) {
-            const char *tag = render_tag(arena, (size_t)(site - plan->sites.items), (size_t)(combination - site->combinations.items));
+            const char *tag =
+                render_tag(arena, (size_t)(site - plan->sites.items), (size_t)(combination - site->combinations.items));
             const char *clone = arena_format(arena, "%s%s", site->kernel, combination->suffix);
             VECTOR_EACH (error, errors) {
                 if (combination_is_built(combination) && (strstr(error->whole, tag) || strstr(error->whole, clone))) {
@@ -89,8 +90,9 @@ static const char *memory_path(struct arena *arena, const struct plan *plan, con
                                const struct plan_combination *combination, const char *nvcc) {
     struct stat compiler = {0};
     stat(nvcc, &compiler);
-    const char *key = arena_format(arena, "%s %s %s %s %s %lld %lld", plan->unit_key, site->code_key, site->clauses_key, combination->suffix, nvcc,
-                                   (long long)compiler.st_size, (long long)compiler.st_mtime);
+    const char *key =
+        arena_format(arena, "%s %s %s %s %s %lld %lld", plan->unit_key, site->code_key, site->clauses_key,
+                     combination->suffix, nvcc, (long long)compiler.st_size, (long long)compiler.st_mtime);
     return arena_format(arena, "%s/%s", memory_folder(arena), string_digest(arena, key, strlen(key)));
 }
 

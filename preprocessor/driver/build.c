@@ -24,7 +24,8 @@ static struct outcome write_translation(struct build *build, struct input *input
     VECTOR_EACH (file, input->files)
         if (!folder_create(build->arena, path_folder(build->arena, file->path)) ||
             !file_write(build->arena, file->path, text_string(&file->text), file->text.length))
-            return (struct outcome){1, true, arena_format(build->arena, "gtpp: error: cannot write %s: %s\n", file->path, strerror(errno))};
+            return (struct outcome){
+                1, true, arena_format(build->arena, "gtpp: error: cannot write %s: %s\n", file->path, strerror(errno))};
     return (struct outcome){0};
 }
 
@@ -98,8 +99,8 @@ static bool drop_culprits(struct build *build, input_list inputs) {
             return false;
         struct outcome tagged = compile_translation(build, input, true);
         if (tagged.status)
-            return !tagged.was_interrupted &&
-                   (blame_from_messages(build->arena, input->plan, tagged.messages) || drop_by_bisection(build, input, tagged));
+            return !tagged.was_interrupted && (blame_from_messages(build->arena, input->plan, tagged.messages) ||
+                                               drop_by_bisection(build, input, tagged));
     }
     return false;
 }
@@ -115,8 +116,8 @@ static void report_dropped(const struct plan_site *site) {
     if (first)
         fprintf(stderr, "%s:%zu: %s: %zu of %zu variants of '%s' do not compile and are left out; %s%s%s\n",
                 site->statement.source->path, source_line(site->statement.source, site->statement.begin),
-                built ? "note" : "warning", dropped, dropped + built, site->name, first->label, *first->label ? ": " : "",
-                first->compile_error);
+                built ? "note" : "warning", dropped, dropped + built, site->name, first->label,
+                *first->label ? ": " : "", first->compile_error);
 }
 
 /* An error in the directive's own lines that every variant has is a slip in a clause, and no property of a variant. */
@@ -128,7 +129,8 @@ static bool report_broken_clause(struct build *build, const struct plan_site *si
         failed = !failed && combination->compile_error ? combination : failed;
     }
     VECTOR_EACH (line, site->directive_lines) {
-        if (failed && source_line(line->source, line->begin) <= failed->error_line && failed->error_line <= source_line(line->source, line->end - 1)) {
+        if (failed && source_line(line->source, line->begin) <= failed->error_line &&
+            failed->error_line <= source_line(line->source, line->end - 1)) {
             struct diagnostics diagnostics = {.messages = {.arena = build->arena}};
             report_error(&diagnostics, *line, "in this directive: %s", failed->compile_error);
             build->failure = (struct outcome){1, false, text_string(&diagnostics.messages)};
@@ -170,7 +172,8 @@ int build_run(struct command *command, input_list inputs) {
                 build.failure = write_translation(&build, input, false);
         if (!build.failure.status)
             build.failure = process_run(build.arena, command_words(command));
-    } while (build.failure.status && !build.failure.was_interrupted && drop_culprits(&build, inputs) && has_sound_clauses(&build, inputs));
+    } while (build.failure.status && !build.failure.was_interrupted && drop_culprits(&build, inputs) &&
+             has_sound_clauses(&build, inputs));
     fputs(build.failure.messages, stderr);
     return build.failure.status ? build.failure.status : finish(&build, inputs);
 }

@@ -55,7 +55,8 @@ static void add_options_file(struct command *command, struct command_argument ar
     for (size_t index = first; index < command->arguments.count; index++)
         names_source |= command_is_cuda_source(command, &command->arguments.items[index]);
     for (size_t index = first; names_source && index < command->arguments.count; index++)
-        command->arguments.items[index].is_implicit = argument.is_implicit || command->arguments.items[index].role == ROLE_OPTIONS_FILE;
+        command->arguments.items[index].is_implicit =
+            argument.is_implicit || command->arguments.items[index].role == ROLE_OPTIONS_FILE;
     if (!names_source)
         VECTOR_PUSH(command->arena, command->arguments, argument);
 }
@@ -63,7 +64,8 @@ static void add_options_file(struct command *command, struct command_argument ar
 static void add_words(struct command *command, string_list words, bool is_implicit, int depth) {
     for (size_t index = 0; index < words.count; index++) {
         const char *word = words.items[index];
-        struct command_argument argument = {.role = ROLE_INPUT, .words = {word}, .value = word, .is_implicit = is_implicit};
+        struct command_argument argument = {
+            .role = ROLE_INPUT, .words = {word}, .value = word, .is_implicit = is_implicit};
         if (word[0] == '-' && word[1]) {
             const struct option *option = option_find(word, &argument.value);
             argument.role = option ? option->role : ROLE_CODE;
@@ -136,7 +138,8 @@ const char *command_code_flags(const struct command *command) {
     struct text flags = {.arena = command->arena};
     VECTOR_EACH (argument, command->arguments)
         if (argument->role == ROLE_CODE)
-            text_format(&flags, "%s%s%s\n", argument->words[0], argument->words[1] ? "=" : "", argument->words[1] ? argument->words[1] : "");
+            text_format(&flags, "%s%s%s\n", argument->words[0], argument->words[1] ? "=" : "",
+                        argument->words[1] ? argument->words[1] : "");
     return text_string(&flags);
 }
 
@@ -144,7 +147,8 @@ static string_list select_words(const struct command *command, bool is_trial) {
     string_list words = {0};
     VECTOR_PUSH(command->arena, words, command->nvcc);
     VECTOR_EACH (argument, command->arguments) {
-        bool names_product = argument->role == ROLE_INPUT || (argument->role >= ROLE_PRODUCT && argument->role <= ROLE_COMPILES_NOTHING);
+        bool names_product =
+            argument->role == ROLE_INPUT || (argument->role >= ROLE_PRODUCT && argument->role <= ROLE_COMPILES_NOTHING);
         if (!argument->is_implicit && !(is_trial && names_product))
             push_words(command->arena, &words, argument);
     }

@@ -7,7 +7,7 @@ struct command_argument {
     enum option_role role;
     const char *words[2]; /* as given; the second may be null */
     const char *value;
-    bool is_implicit; /* nvcc reads it by itself, from a file or the environment */
+    bool is_implicit;        /* nvcc reads it by itself, from a file or the environment */
     const char *replacement; /* of an input */
 };
 

@@ -4,11 +4,13 @@
 #include <string.h>
 
 static const char *depfile_path(const struct command *command, const char *source) {
-    const struct command_argument *named = command_find(command, ROLE_DEPFILE), *output = command_find(command, ROLE_OUTPUT);
+    const struct command_argument *named = command_find(command, ROLE_DEPFILE),
+                                  *output = command_find(command, ROLE_OUTPUT);
     const struct command_argument *folder = command_find(command, ROLE_OUTPUT_FOLDER);
     if (named)
         return named->value;
-    const char *path = output ? output->value : arena_format(command->arena, "%s/%s", folder ? folder->value : ".", path_name(source));
+    const char *path =
+        output ? output->value : arena_format(command->arena, "%s/%s", folder ? folder->value : ".", path_name(source));
     const char *dot = strrchr(path_name(path), '.');
     return arena_format(command->arena, "%.*s.d", (int)(dot ? (size_t)(dot - path) : strlen(path)), path);
 }

@@ -77,8 +77,9 @@ static bool examine_source(struct command *command, struct command_argument *arg
 
 static void set_options(struct arena *arena, input_list inputs, const char *folder) {
     VECTOR_EACH (input, inputs)
-        input->options = (struct emit_options){process_prefix(arena), arena_format(arena, "%s/%td", folder, input - inputs.items),
-                                               path_real(arena, "."), false};
+        input->options =
+            (struct emit_options){process_prefix(arena), arena_format(arena, "%s/%td", folder, input - inputs.items),
+                                  path_real(arena, "."), false};
 }
 
 static int print_translations(struct arena *arena, input_list inputs) {
@@ -95,7 +96,8 @@ static int print_translations(struct arena *arena, input_list inputs) {
 }
 
 static int build_in_temporary_folder(struct command *command, input_list inputs) {
-    const char *temporary = getenv("TMPDIR"), *parent = path_real(command->arena, temporary && *temporary ? temporary : "/tmp");
+    const char *temporary = getenv("TMPDIR"),
+               *parent = path_real(command->arena, temporary && *temporary ? temporary : "/tmp");
     char *folder = parent ? mkdtemp(arena_format(command->arena, "%s/gtpp-XXXXXX", parent)) : NULL;
     if (!folder)
         return fail("cannot make a temporary folder: ", strerror(errno));
@@ -131,7 +133,8 @@ static int run(struct arena *arena, const struct invocation *invocation) {
     if (!command.nvcc)
         return wanted ? fail("cannot find the compiler ", wanted)
                       : fail("cannot find nvcc; put the CUDA Toolkit's bin folder on PATH, or set GPUTUNE_NVCC", "");
-    return inputs.count ? build_in_temporary_folder(&command, inputs) : forward_untouched(arena, command.nvcc, invocation->words);
+    return inputs.count ? build_in_temporary_folder(&command, inputs)
+                        : forward_untouched(arena, command.nvcc, invocation->words);
 }
 
 int main(int count, char **words) {

@@ -27,7 +27,8 @@ const char *process_find_nvcc(struct arena *arena, const char *wanted) {
     const char *search = getenv("PATH"), *found = NULL;
     for (const char *folder = search ? search : ""; *folder && !found; folder += *folder == ':') {
         int length = (int)strcspn(folder, ":");
-        found = usable_compiler(arena, arena_format(arena, "%.*s%s%s", length, folder, length ? "/" : "./", wanted ? wanted : "nvcc"));
+        found = usable_compiler(
+            arena, arena_format(arena, "%.*s%s%s", length, folder, length ? "/" : "./", wanted ? wanted : "nvcc"));
         folder += length;
     }
     return found || wanted ? found : usable_compiler(arena, "/usr/local/cuda/bin/nvcc");
@@ -85,12 +86,14 @@ struct outcome process_run(struct arena *arena, string_list words) {
     int failure = received_signal ? EINTR : pipe2(ends, O_CLOEXEC) != 0 ? errno : start(arena, words, ends[1], &child);
     close(ends[1]);
     running_child = child;
-    const char *messages = failure ? arena_format(arena, "gtpp: error: cannot run %s: %s\n", words.items[0], strerror(failure))
-                                   : read_all(arena, ends[0]);
+    const char *messages =
+        failure ? arena_format(arena, "gtpp: error: cannot run %s: %s\n", words.items[0], strerror(failure))
+                : read_all(arena, ends[0]);
     close(ends[0]);
     if (failure || waitpid(child, &status, 0) < 0)
         return (struct outcome){127, true, messages};
     running_child = 0;
     bool was_killed = WIFSIGNALED(status);
-    return (struct outcome){was_killed ? 128 + WTERMSIG(status) : WEXITSTATUS(status), was_killed || received_signal, messages};
+    return (struct outcome){was_killed ? 128 + WTERMSIG(status) : WEXITSTATUS(status), was_killed || received_signal,
+                            messages};
 }

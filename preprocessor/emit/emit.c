@@ -41,7 +41,9 @@ static void add_item(struct emitter *emitter, const struct plan_item *item, size
         return;
     struct text text = {.arena = emitter->arena};
     bool is_tagged = emitter->options->tags_variants && combination != AS_WRITTEN;
-    item_emit((struct rendering){&text, site, combination, is_tagged ? render_tag(emitter->arena, site_index, combination) : NULL}, item);
+    item_emit((struct rendering){&text, site, combination,
+                                 is_tagged ? render_tag(emitter->arena, site_index, combination) : NULL},
+              item);
     add_edit(emitter, item->after, text_string(&text), false);
 }
 
@@ -97,7 +99,8 @@ static const struct translated_file *find_file(const struct emitter *emitter, co
 static void add_file(struct emitter *emitter, const struct source *source) {
     if (find_file(emitter, source))
         return;
-    const char *path = arena_format(emitter->arena, "%s/%zu/%s", emitter->options->folder, emitter->files.count, path_name(source->path));
+    const char *path = arena_format(emitter->arena, "%s/%zu/%s", emitter->options->folder, emitter->files.count,
+                                    path_name(source->path));
     VECTOR_PUSH(emitter->arena, emitter->files, {source, path, {.arena = emitter->arena}});
     VECTOR_EACH (inclusion, emitter->plan->inclusions)
         if (inclusion->header == source)
@@ -112,7 +115,9 @@ static void redirect_includes(struct emitter *emitter) {
         bool is_absolute = path[0] == '/';
         if (copy || inclusion->name.source->text[inclusion->name.begin] == '"')
             add_edit(emitter, inclusion->name,
-                     arena_format(emitter->arena, "\"%s%s%s\"", is_absolute ? "" : emitter->options->directory, is_absolute ? "" : "/", path), true);
+                     arena_format(emitter->arena, "\"%s%s%s\"", is_absolute ? "" : emitter->options->directory,
+                                  is_absolute ? "" : "/", path),
+                     true);
     }
 }
 
@@ -127,11 +132,18 @@ static int by_position(const void *left, const void *right) {
 
 static void add_prologue(const struct emitter *emitter, struct text *out) {
     const char *prefix = emitter->options->prefix, *path = emitter->plan->main->path;
-    const char *identity = arena_format(emitter->arena, "%s %s %s", emitter->plan->unit_key, emitter->options->directory, path);
-    const char *marker = arena_format(emitter->arena, "gputune_marker_%.16s", string_digest(emitter->arena, identity, strlen(identity)));
-    text_format(out, "#ifndef __GPUTUNE__\n#define __GPUTUNE__ 1\n#endif\n#include \"%s/include/gputune/dispatch.cuh\"\n", prefix);
+    const char *identity =
+        arena_format(emitter->arena, "%s %s %s", emitter->plan->unit_key, emitter->options->directory, path);
+    const char *marker =
+        arena_format(emitter->arena, "gputune_marker_%.16s", string_digest(emitter->arena, identity, strlen(identity)));
+    text_format(out,
+                "#ifndef __GPUTUNE__\n#define __GPUTUNE__ 1\n#endif\n#include \"%s/include/gputune/dispatch.cuh\"\n",
+                prefix);
     render_position(out, (struct location){emitter->plan->main, 0, 0}, NULL, true);
-    text_format(out, "static __global__ void %s() {}\nstatic const gputune_global *gputune_globals;\n#define GPUTUNE_THIS_MODULE {", marker);
+    text_format(
+        out,
+        "static __global__ void %s() {}\nstatic const gputune_global *gputune_globals;\n#define GPUTUNE_THIS_MODULE {",
+        marker);
     text_add_quoted(out, arena_format(emitter->arena, "%s/lib/libgputune.so", prefix));
     text_format(out, ", (const void *)%s, ::gputune_globals}\n", marker);
 }
@@ -158,7 +170,8 @@ static void apply_edits(const struct emitter *emitter, struct translated_file *f
 translation emit_translation(struct arena *arena, const struct plan *plan, const struct emit_options *options) {
     struct emitter emitter = {.arena = arena, .plan = plan, .options = options, .written = {.arena = arena}};
     VECTOR_EACH (mark, plan->marks)
-        if (is_first_time(&emitter, arena_format(arena, "%p %zu %s", (const void *)mark->where.source, mark->where.begin, mark->text)))
+        if (is_first_time(&emitter, arena_format(arena, "%p %zu %s", (const void *)mark->where.source,
+                                                 mark->where.begin, mark->text)))
             add_edit(&emitter, mark->where, mark->text, false);
     for (size_t index = 0; index < plan->sites.count; index++)
         edit_site(&emitter, index);

@@ -10,7 +10,8 @@ static void add_list(struct text *out, string_list names, const char *first_sepa
 static void add_parameter_types(struct text *out, string_list names) {
     VECTOR_EACH (name, names) {
         int length = (int)strcspn(*name, ".");
-        text_format(out, "%sgputune::plain<decltype(%.*s)>%s", name == names.items ? "" : ", ", length, *name, *name + length);
+        text_format(out, "%sgputune::plain<decltype(%.*s)>%s", name == names.items ? "" : ", ", length, *name,
+                    *name + length);
     }
 }
 

@@ -61,7 +61,8 @@ void render_macros_begin(struct rendering rendering, const struct plan_macros *m
         if (!is_varied_macro(rendering, param))
             continue;
         set_aside(rendering.out, name);
-        text_format(rendering.out, "#define %s %s\n", name, combination_value(rendering.site, rendering.combination, param)->text);
+        text_format(rendering.out, "#define %s %s\n", name,
+                    combination_value(rendering.site, rendering.combination, param)->text);
     }
     VECTOR_EACH (name, macros->names)
         set_aside(rendering.out, *name);

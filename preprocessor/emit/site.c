@@ -43,9 +43,9 @@ static void emit_tables(struct text *out, const struct plan_site *site) {
     add_string_or_null(out, site->code_key);
     add_string_or_null(out, site->clauses_key);
     add_string_or_null(out, site->reference.key);
-    text_format(out, "%d, %d, %d, %.17g, %.17g, gputune_params, %zu, gputune_combinations};\n", site->calls_external_code,
-                site->reference.is_external, site->is_exact, site->absolute_tolerance, site->relative_tolerance,
-                site->params.count);
+    text_format(out, "%d, %d, %d, %.17g, %.17g, gputune_params, %zu, gputune_combinations};\n",
+                site->calls_external_code, site->reference.is_external, site->is_exact, site->absolute_tolerance,
+                site->relative_tolerance, site->params.count);
     text_add(out, "static void *gputune_site_state;\nstatic __thread gputune::memo gputune_recent;\n");
 }
 
@@ -68,7 +68,8 @@ static void emit_original_values(struct text *out, const struct plan_site *site)
         else if (has_identifiers(param))
             text_format(out, "{GPUTUNE_IDENTIFIER, 0, GPUTUNE_EXPANDED_TEXT_OF(%s)},\n", param->original);
         else /* The sum gives an empty macro a value. */
-            text_format(out, "{GPUTUNE_NUMBER, (long long)(%s%s), nullptr},\n", param->original, param->kind == PARAM_MACRO ? " + 0" : "");
+            text_format(out, "{GPUTUNE_NUMBER, (long long)(%s%s), nullptr},\n", param->original,
+                        param->kind == PARAM_MACRO ? " + 0" : "");
         if (param->kind == PARAM_MACRO)
             text_format(out, "#else\n%s#endif\n", absent);
     }
@@ -118,7 +119,8 @@ static void emit_written_launch(struct rendering rendering) {
     text_add(rendering.out, "\n");
 }
 
-static void emit_geometry(struct rendering rendering, const struct plan_operand *part, const char *before, const char *behind) {
+static void emit_geometry(struct rendering rendering, const struct plan_operand *part, const char *before,
+                          const char *behind) {
     if (rendering.combination != AS_WRITTEN || !part->is_overridden)
         emit_between(rendering, before, part->varied, behind);
 }
@@ -130,7 +132,8 @@ static void emit_case(struct rendering rendering) {
     if (is_original)
         text_add(rendering.out, "case GPUTUNE_ORIGINAL: {");
     else
-        text_format(rendering.out, "case %zu: { /* %s */", rendering.combination, site->combinations.items[rendering.combination].suffix);
+        text_format(rendering.out, "case %zu: { /* %s */", rendering.combination,
+                    site->combinations.items[rendering.combination].suffix);
     render_macros_begin(rendering, &site->macros);
     render_snippet(rendering, is_original ? site->locals : site->checked_locals);
     emit_geometry(rendering, &site->grid, " gputune_variant.set_grid(dim3(", "));");
@@ -143,9 +146,9 @@ static void emit_case(struct rendering rendering) {
 
 static void emit_variants(struct rendering rendering, const size_t *index) {
     const struct plan_site *site = rendering.site;
-    text_add(rendering.out,
-             "[&](gputune::launch &gputune_variant, int gputune_combination_index, const long long *gputune_numbers) -> const char * {\n"
-             "gputune_variant.configure_like(gputune_written);\nswitch (gputune_combination_index) {\n");
+    text_add(rendering.out, "[&](gputune::launch &gputune_variant, int gputune_combination_index, const long long "
+                            "*gputune_numbers) -> const char * {\n"
+                            "gputune_variant.configure_like(gputune_written);\nswitch (gputune_combination_index) {\n");
     emit_case(rendering);
     for (rendering.combination = 0; rendering.combination < site->combinations.count; rendering.combination++) {
         rendering.tag = index ? render_tag(rendering.out->arena, *index, rendering.combination) : NULL;

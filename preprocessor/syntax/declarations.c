@@ -2,7 +2,6 @@
 #include "syntax/declarator.h"
 #include "syntax/scope.h"
 
-
 static void walk_statements(struct unit *unit, statement_list statements, struct scope *scope);
 
 static struct scope *open_scope(struct unit *unit, enum scope_kind kind, struct scope *parent, struct span span) {
@@ -94,7 +93,8 @@ static struct scope *declare_type(struct unit *unit, struct declaration model, c
         model.members = open_scope(unit, SCOPE_CLASS, inner, token_inside(body));
     if (model.name)
         declare(unit, model);
-    if (body && declarator->is_enumeration && !span_find((struct span){model.statement->span.first, body}, "class struct"))
+    if (body && declarator->is_enumeration &&
+        !span_find((struct span){model.statement->span.first, body}, "class struct"))
         declare_enumerators(unit, model, body);
     return model.members;
 }

@@ -3,12 +3,12 @@
 #include "syntax/token.h"
 
 struct declarator {
-    struct token *name;       /* null if there is none */
-    struct token *start;      /* where the specifiers end: a '*', a '&' or the name's qualifier */
-    struct token *after;      /* the first token past the name: '(', '[', '=', '{', ':', ',' or the span's end */
-    struct token *type_name;  /* of a class or enumeration that the specifiers define or announce */
-    struct token *type_body;  /* its '{' */
-    bool has_type;            /* false for a constructor, a call or a plain expression */
+    struct token *name;      /* null if there is none */
+    struct token *start;     /* where the specifiers end: a '*', a '&' or the name's qualifier */
+    struct token *after;     /* the first token past the name: '(', '[', '=', '{', ':', ',' or the span's end */
+    struct token *type_name; /* of a class or enumeration that the specifiers define or announce */
+    struct token *type_body; /* its '{' */
+    bool has_type;           /* false for a constructor, a call or a plain expression */
     bool is_enumeration, is_indirect; /* a pointer or a reference */
 };
 

@@ -82,7 +82,8 @@ static void read_bound(struct directive_reader *reader, struct span value, doubl
     if (*bound >= 0)
         directive_complain(reader, span_location(value), "this bound is given twice");
     else if (!span_is_single(value) || value.first->kind != TOKEN_NUMBER || rest[strspn(rest, "fF")] || isinf(number))
-        directive_complain(reader, span_location(value), "a tolerance is a plain number that is not negative, or 'exact'");
+        directive_complain(reader, span_location(value),
+                           "a tolerance is a plain number that is not negative, or 'exact'");
     *bound = number;
 }
 
@@ -96,7 +97,8 @@ static void read_tolerance(struct directive_reader *reader, struct token *name, 
         if (!span_is_empty(label) && !(span_is_single(label) && token_among(label.first, "abs rel")))
             directive_complain(reader, span_location(label), "expected 'abs' or 'rel'");
         else
-            read_bound(reader, argument->value, token_is(label.first, "abs") ? &tolerance->absolute : &tolerance->relative);
+            read_bound(reader, argument->value,
+                       token_is(label.first, "abs") ? &tolerance->absolute : &tolerance->relative);
     }
 }
 
@@ -116,7 +118,9 @@ static void read_name(struct directive_reader *reader, struct token *name, argum
 
 static void read_override(struct directive_reader *reader, struct token *name, argument_list arguments) {
     (void)arguments;
-    enum geometry part = token_is(name, "grid") ? GEOMETRY_GRID : token_is(name, "block") ? GEOMETRY_BLOCK : GEOMETRY_SHARED;
+    enum geometry part = token_is(name, "grid")    ? GEOMETRY_GRID
+                         : token_is(name, "block") ? GEOMETRY_BLOCK
+                                                   : GEOMETRY_SHARED;
     reader->directive->overrides[part] = token_inside(name->next);
 }
 
@@ -148,7 +152,8 @@ static const struct clause clauses[] = {
     {"minimize", "minimize(time)", .most_arguments = 1, .read = read_metric},
     {"name", "name(forward_pass)", .most_arguments = 1, .read = read_name},
     {"out", "out(c[0:n])", .may_repeat = true, .read = read_sections},
-    {"param", "param(TILE: 8, 16, 32)", .may_repeat = true, .takes_labels = true, .takes_ranges = true, .read = read_param},
+    {"param", "param(TILE: 8, 16, 32)", .may_repeat = true, .takes_labels = true, .takes_ranges = true,
+     .read = read_param},
     {"reference", "reference(add_cpu(a, b, c, n))", .most_arguments = 1, .read = read_reference},
     {"require", "require(n % TILE == 0)", .most_arguments = 1, .may_repeat = true, .read = read_requirement},
     {"scratch", "scratch(partial_sums)", .may_repeat = true, .read = read_sections},
@@ -244,8 +249,8 @@ static bool brackets_are_sound(struct unit *unit, struct span line) {
     size_t depth = 0;
     SPAN_EACH (token, line) {
         if (token_opens(token) && !token->partner) {
-            report_error(unit->diagnostics, token->where, "this '%s' is never closed; end a line with '\\' to continue it",
-                         token->symbol->text);
+            report_error(unit->diagnostics, token->where,
+                         "this '%s' is never closed; end a line with '\\' to continue it", token->symbol->text);
             return false;
         }
         depth += token_opens(token) - (depth && token_closes(token));
@@ -262,7 +267,8 @@ struct directive *directive_parse(struct unit *unit, struct statement *first_lin
     struct directive_reader reader = {.unit = unit, .directive = directive};
     size_t earlier_errors = unit->diagnostics->error_count;
     directive->tolerance = (struct tolerance){.absolute = -1, .relative = -1};
-    for (directive->site = first_line; directive->site->kind == STATEMENT_DIRECTIVE; directive->site = directive->site->body) {
+    for (directive->site = first_line; directive->site->kind == STATEMENT_DIRECTIVE;
+         directive->site = directive->site->body) {
         struct token *line = directive->site->span.first;
         VECTOR_PUSH(unit->arena, directive->lines, line);
         reader.next = line_operands(line).first->next;

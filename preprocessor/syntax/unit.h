@@ -58,10 +58,10 @@ struct unit {
 
     /* Filled by later passes. */
     size_t open_namespaces;
-    VECTOR(struct statement *) sites;        /* the first directive of each */
-    VECTOR(struct declaration *) globals;    /* every declaration at namespace scope */
-    VECTOR(struct statement *) macro_calls;  /* statements at namespace scope that declare nothing visible */
-    VECTOR(struct token *) device_lambdas;   /* the '{' of each */
+    VECTOR(struct statement *) sites;       /* the first directive of each */
+    VECTOR(struct declaration *) globals;   /* every declaration at namespace scope */
+    VECTOR(struct statement *) macro_calls; /* statements at namespace scope that declare nothing visible */
+    VECTOR(struct token *) device_lambdas;  /* the '{' of each */
 };
 
 struct unit *unit_load(struct arena *arena, struct diagnostics *diagnostics, struct source *source,

@@ -10,7 +10,8 @@ static bool covers(const struct root *root, uint64_t address) {
 
 /* A section that covers the address; else the nearest pointer before it; else the nearest one after it. */
 static bool has_more_say(const struct root *root, const struct root *other, uint64_t address) {
-    bool is_section = root->kind >= ROOT_OUT && covers(root, address), other_is_section = other->kind >= ROOT_OUT && covers(other, address);
+    bool is_section = root->kind >= ROOT_OUT && covers(root, address),
+         other_is_section = other->kind >= ROOT_OUT && covers(other, address);
     if (is_section != other_is_section)
         return is_section;
     if ((root->address <= address) != (other->address <= address))
@@ -54,8 +55,10 @@ static uint64_t describe(const struct capture *capture, size_t index, uint64_t b
         shorten_to(&end, begin, root->address);
         shorten_to(&end, begin, root->end);
     }
-    buffer->piece = (struct piece){.address = block->global_name ? begin - block->extent.begin : begin, .size = end - begin,
-                                   .contents = block->contents + (begin - block->extent.begin), .global_name = block->global_name};
+    buffer->piece = (struct piece){.address = block->global_name ? begin - block->extent.begin : begin,
+                                   .size = end - begin,
+                                   .contents = block->contents + (begin - block->extent.begin),
+                                   .global_name = block->global_name};
     buffer->block = index;
     buffer->offset = (long long)(begin - chief.address);
     buffer->type = buffer->offset % (long long)element_size(chief.type) ? GPUTUNE_OPAQUE : chief.type;

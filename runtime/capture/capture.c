@@ -53,8 +53,10 @@ static bool add_code(struct capture *capture, const struct gputune_call *call, c
         search.marker = NULL;
         is_whole = object_each_fat_binary(&object, add_image, &search);
     }
-    is_whole = is_whole && shared_file_append(&capture->file, search.offsets.items, search.offsets.count * sizeof(uint64_t), &images) &&
-               shared_file_append(&capture->file, marker, strlen(marker) + 1, &marker_name);
+    is_whole =
+        is_whole &&
+        shared_file_append(&capture->file, search.offsets.items, search.offsets.count * sizeof(uint64_t), &images) &&
+        shared_file_append(&capture->file, marker, strlen(marker) + 1, &marker_name);
     struct manifest *manifest = capture_manifest(capture);
     manifest->images = images;
     manifest->image_count = search.offsets.count;
@@ -82,7 +84,8 @@ static bool add_pieces(struct capture *capture) {
     return true;
 }
 
-bool capture_take(struct capture *capture, const struct gputune_call *call, const struct device *device, struct obstacle *obstacle) {
+bool capture_take(struct capture *capture, const struct gputune_call *call, const struct device *device,
+                  struct obstacle *obstacle) {
     const char *marker = call->kernel_name(call->marker);
     uint64_t beginning;
     if (!marker)
@@ -92,7 +95,8 @@ bool capture_take(struct capture *capture, const struct gputune_call *call, cons
     memcpy(capture_manifest(capture)->device_uuid, device->uuid.bytes, sizeof device->uuid.bytes);
     if (!reach_memory(capture, call, obstacle))
         return false;
-    return (buffers_divide(capture) && add_code(capture, call, marker) && add_pieces(capture)) || obstruct_no_memory(obstacle);
+    return (buffers_divide(capture) && add_code(capture, call, marker) && add_pieces(capture)) ||
+           obstruct_no_memory(obstacle);
 }
 
 void capture_destroy(struct capture *capture) {

@@ -56,7 +56,8 @@ struct capture {
 };
 
 /* The caller has waited for the launch's stream. Destroy the capture even after a failure. */
-bool capture_take(struct capture *capture, const struct gputune_call *call, const struct device *device, struct obstacle *obstacle);
+bool capture_take(struct capture *capture, const struct gputune_call *call, const struct device *device,
+                  struct obstacle *obstacle);
 void capture_destroy(struct capture *capture);
 
 struct manifest *capture_manifest(const struct capture *capture);

@@ -33,7 +33,8 @@ static size_t segment_size(const struct object *object, size_t index, unsigned m
 
 static bool holds(const struct object *object, const void *address, size_t size) {
     for (size_t index = 0; index < object->segment_count; index++) {
-        size_t offset = (uintptr_t)address - (uintptr_t)segment_bytes(object, index), length = segment_size(object, index, 0, 0);
+        size_t offset = (uintptr_t)address - (uintptr_t)segment_bytes(object, index),
+               length = segment_size(object, index, 0, 0);
         if (offset < length && size <= length - offset)
             return true;
     }
@@ -84,7 +85,8 @@ READS_WHOLE_SEGMENTS bool object_each_fat_binary(const struct object *object, ob
     return true;
 }
 
-READS_WHOLE_SEGMENTS static bool visit_names(const char *bytes, size_t length, const char *part, object_visitor *visit, void *context) {
+READS_WHOLE_SEGMENTS static bool visit_names(const char *bytes, size_t length, const char *part, object_visitor *visit,
+                                             void *context) {
     size_t part_length = strlen(part);
     for (size_t at = 0; at + part_length < length; at++) {
         size_t matched = 0, begin = at, end = at;
@@ -102,7 +104,8 @@ READS_WHOLE_SEGMENTS static bool visit_names(const char *bytes, size_t length, c
     return true;
 }
 
-bool object_each_mangled_name(const struct object *object, const char *identifier, object_visitor *visit, void *context) {
+bool object_each_mangled_name(const struct object *object, const char *identifier, object_visitor *visit,
+                              void *context) {
     struct phrase part = phrase_format("%zu%s", strlen(identifier), identifier);
     for (size_t index = 0; index < object->segment_count; index++)
         if (!visit_names(segment_bytes(object, index), segment_size(object, index, PF_W, 0), part.text, visit, context))

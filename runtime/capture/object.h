@@ -5,7 +5,7 @@
 
 struct object {
     uintptr_t base;
-    const ElfW(Phdr) *segments;
+    const ElfW(Phdr) * segments;
     size_t segment_count;
 };
 
@@ -15,7 +15,8 @@ typedef bool object_visitor(void *context, const char *bytes, size_t size);
 struct object object_holding(const void *address);
 bool object_each_fat_binary(const struct object *object, object_visitor *visit, void *context);
 /* Each string in it that is a mangled name with this identifier as one of its parts. */
-bool object_each_mangled_name(const struct object *object, const char *identifier, object_visitor *visit, void *context);
+bool object_each_mangled_name(const struct object *object, const char *identifier, object_visitor *visit,
+                              void *context);
 
 /* For code that the translator could not see: these change with any edit to the object's device or host code. */
 struct digest object_device_code(const struct object *object);

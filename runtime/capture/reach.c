@@ -74,7 +74,9 @@ static void reach_argument(struct reach *reach, unsigned index) {
         struct block *block = reach_address(reach, root.address, NULL);
         struct phrase name = argument_name(launch, index);
         if (block)
-            add_root(reach, block, root, argument->is_pointer ? name.text : phrase_format("the pointer at byte %zu of %s", offset, name.text).text);
+            add_root(reach, block, root,
+                     argument->is_pointer ? name.text
+                                          : phrase_format("the pointer at byte %zu of %s", offset, name.text).text);
     }
 }
 
@@ -91,7 +93,8 @@ static bool try_global_name(void *context, const char *name, size_t name_size) {
     if (!block || !shared_file_append(&reach->capture->file, name, name_size, &block->global_name))
         return obstruct_no_memory(reach->obstacle);
     block->host_address = reach->global->host_address();
-    return add_root(reach, block, (struct root){.address = address, .kind = ROOT_WRITABLE, .type = reach->global->type}, reach->global->name);
+    return add_root(reach, block, (struct root){.address = address, .kind = ROOT_WRITABLE, .type = reach->global->type},
+                    reach->global->name);
 }
 
 /* Asking the program's runtime for a variable that the compiler dropped would set the program's error, so the driver
@@ -102,9 +105,12 @@ static void reach_globals(struct reach *reach) {
     for (reach->global = call->globals; reach->global; reach->global = reach->global->next) {
         if (strcmp(reach->global->code_key, call->site->code_key) != 0)
             continue;
-        CUresult code = reach->module ? CUDA_SUCCESS : driver.cuFuncGetModule(&reach->module, call->kernel_function(call->written->kernel));
+        CUresult code = reach->module
+                            ? CUDA_SUCCESS
+                            : driver.cuFuncGetModule(&reach->module, call->kernel_function(call->written->kernel));
         if (code)
-            obstruct(reach->obstacle, OBSTACLE_MACHINE, "cannot find the kernel's device variables: %s", driver_error(code));
+            obstruct(reach->obstacle, OBSTACLE_MACHINE, "cannot find the kernel's device variables: %s",
+                     driver_error(code));
         else if (try_global_name(reach, reach->global->name, strlen(reach->global->name) + 1))
             object_each_mangled_name(&object, reach->global->name, try_global_name, reach);
     }
@@ -112,7 +118,9 @@ static void reach_globals(struct reach *reach) {
 
 static void on_section(void *context, const struct gputune_section *section) {
     struct reach *reach = context;
-    struct root root = {.address = (uintptr_t)section->begin, .kind = section->is_scratch ? ROOT_SCRATCH : ROOT_OUT, .type = section->type};
+    struct root root = {.address = (uintptr_t)section->begin,
+                        .kind = section->is_scratch ? ROOT_SCRATCH : ROOT_OUT,
+                        .type = section->type};
     uint64_t offset;
     struct block *block = capture_global_at(reach->capture, section->begin, &offset);
     if (block)
@@ -120,11 +128,13 @@ static void on_section(void *context, const struct gputune_section *section) {
     else
         block = reach_address(reach, root.address, NULL);
     if (!block && section->begin && section->bytes)
-        obstruct(reach->obstacle, OBSTACLE_MACHINE, "%s(%s) is not in GPU memory", section->is_scratch ? "scratch" : "out", section->name);
+        obstruct(reach->obstacle, OBSTACLE_MACHINE, "%s(%s) is not in GPU memory",
+                 section->is_scratch ? "scratch" : "out", section->name);
     struct root *added = block ? add_root(reach, block, root, section->name) : NULL;
     if (added && section->bytes > (long long)(added->end - added->address))
-        obstruct(reach->obstacle, OBSTACLE_MACHINE, "%s(%s) runs %lld bytes past the end of its allocation", section->is_scratch ? "scratch" : "out",
-                 section->name, section->bytes - (long long)(added->end - added->address));
+        obstruct(reach->obstacle, OBSTACLE_MACHINE, "%s(%s) runs %lld bytes past the end of its allocation",
+                 section->is_scratch ? "scratch" : "out", section->name,
+                 section->bytes - (long long)(added->end - added->address));
     else if (added && section->bytes >= 0)
         added->end = added->address + section->bytes;
 }
@@ -163,19 +173,23 @@ static bool has_room(struct reach *reach, size_t first_uncopied) {
         largest = size > largest ? size : largest;
     }
     if (!driver.cuMemGetInfo(&free_bytes, &all_bytes) && free_bytes < 2 * total + largest)
-        return obstruct(reach->obstacle, OBSTACLE_BUSY, "trials need %.2f GB of GPU memory, and %.2f GB are free", 1e-9 * (double)(2 * total + largest), 1e-9 * (double)free_bytes);
+        return obstruct(reach->obstacle, OBSTACLE_BUSY, "trials need %.2f GB of GPU memory, and %.2f GB are free",
+                        1e-9 * (double)(2 * total + largest), 1e-9 * (double)free_bytes);
     uint64_t available = host_memory_available(), needed = uncopied + total + largest;
     return available >= needed ||
-           obstruct(reach->obstacle, OBSTACLE_BUSY, "trials need %.2f GB of host memory, and %.2f GB are free", 1e-9 * (double)needed, 1e-9 * (double)available);
+           obstruct(reach->obstacle, OBSTACLE_BUSY, "trials need %.2f GB of host memory, and %.2f GB are free",
+                    1e-9 * (double)needed, 1e-9 * (double)available);
 }
 
 static bool copy_block(struct reach *reach, struct block *block, CUstream stream) {
     struct shared_file *file = &reach->capture->file;
     if (!shared_file_extend(file, block->extent.size, block->extent.begin, &block->contents))
         return obstruct_no_memory(reach->obstacle);
-    CUresult code = driver.cuMemcpyAsync((uintptr_t)(file->bytes + block->contents), block->extent.begin, block->extent.size, stream);
+    CUresult code = driver.cuMemcpyAsync((uintptr_t)(file->bytes + block->contents), block->extent.begin,
+                                         block->extent.size, stream);
     code = code ?: driver.cuStreamSynchronize(stream);
-    return !code || obstruct(reach->obstacle, OBSTACLE_MACHINE, "cannot copy the launch's memory: %s", driver_error(code));
+    return !code ||
+           obstruct(reach->obstacle, OBSTACLE_MACHINE, "cannot copy the launch's memory: %s", driver_error(code));
 }
 
 static const char *name_of_block(const struct capture *capture, size_t block) {
@@ -195,7 +209,8 @@ static void follow_pointers(struct reach *reach, size_t index) {
         obstruct(reach->obstacle, OBSTACLE_MACHINE, "cannot read /proc/self/maps");
     for (size_t word = 0; word < holder.extent.size / sizeof(uint64_t) && !reach->obstacle->kind; word++) {
         uint64_t address = element_bits(GPUTUNE_UINT64, capture->file.bytes + holder.contents, word);
-        if (address >> 48 || !(address >> 32) || address - last.begin < last.size || !extents_contain(&reach->process_ranges, address))
+        if (address >> 48 || !(address >> 32) || address - last.begin < last.size ||
+            !extents_contain(&reach->process_ranges, address))
             continue;
         struct block *target = reach_address(reach, address, name.text);
         if (target) {
@@ -219,7 +234,8 @@ static void copy_blocks(struct reach *reach) {
             if (!has_room(reach, index))
                 break;
         }
-        if (copy_block(reach, &reach->capture->blocks.items[index], stream) && reach->capture->blocks.items[index].may_hold_pointers)
+        if (copy_block(reach, &reach->capture->blocks.items[index], stream) &&
+            reach->capture->blocks.items[index].may_hold_pointers)
             follow_pointers(reach, index);
     }
     (void)driver.cuStreamDestroy(stream);

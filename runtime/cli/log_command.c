@@ -35,7 +35,8 @@ static int show_file(const char *path, bool as_json, bool lists_all) {
 }
 
 int command_log(int count, char **words) {
-    static const struct option options[] = {{"json", no_argument, NULL, 'j'}, {"all", no_argument, NULL, 'a'}, {"help", no_argument, NULL, 'h'}, {0}};
+    static const struct option options[] = {
+        {"json", no_argument, NULL, 'j'}, {"all", no_argument, NULL, 'a'}, {"help", no_argument, NULL, 'h'}, {0}};
     bool as_json = false, lists_all = false;
     for (int option; (option = getopt_long(count, words, ":h", options, NULL)) != -1;) {
         if (option == 'h')
@@ -51,6 +52,8 @@ int command_log(int count, char **words) {
     struct settings settings = settings_read();
     struct path newest;
     if (!*settings.folder.text || !log_find_newest(settings.folder.text, &newest))
-        return command_fail(1, "there is no log in '%s' yet; run a program built with gtpp first, with the same GPUTUNE_DIR", settings.folder.text);
+        return command_fail(
+            1, "there is no log in '%s' yet; run a program built with gtpp first, with the same GPUTUNE_DIR",
+            settings.folder.text);
     return show_file(newest.text, as_json, lists_all);
 }

@@ -27,7 +27,8 @@ int command_fail(int status, const char *format, ...) {
 }
 
 int command_refuse_option(int answer, char **words) {
-    return command_fail(EXIT_USAGE, "%s '%s'; see gputune %s --help", answer == ':' ? "no value after" : "unknown option", words[optind - 1], words[0]);
+    return command_fail(EXIT_USAGE, "%s '%s'; see gputune %s --help",
+                        answer == ':' ? "no value after" : "unknown option", words[optind - 1], words[0]);
 }
 
 static int print_usage(FILE *out, int status) {

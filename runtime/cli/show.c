@@ -19,8 +19,10 @@ static void show_winner(const json_t *entry) {
         page_line("  winner     ", "the original (%s): %s", original_label.text, time_text(original_us).text);
         page_line("  gain       ", "none: no correct variant is faster by more than the noise");
     } else {
-        page_line("  winner     ", "%s: %s", config_label(json_object_get(best, "config")).text, time_text(best_us).text);
-        page_line("  gain       ", "%.2fx as fast as the original (%s: %s)", original_us / best_us, original_label.text, time_text(original_us).text);
+        page_line("  winner     ", "%s: %s", config_label(json_object_get(best, "config")).text,
+                  time_text(best_us).text);
+        page_line("  gain       ", "%.2fx as fast as the original (%s: %s)", original_us / best_us, original_label.text,
+                  time_text(original_us).text);
     }
 }
 
@@ -44,21 +46,24 @@ static void show_cost(const json_t *entry) {
     struct phrase spent = effort_text(field_number(entry, "trials_run"), field_number(entry, "reference_runs"),
                                       field_number(entry, "comparisons_run"), field_number(entry, "bytes_transferred"));
     if (!*spent.text)
-        spent = phrase_format(strcmp(field_text(entry, "decision"), "cached") != 0 ? "no trial" : "no trial; the decision was stored");
+        spent = phrase_format(
+            strcmp(field_text(entry, "decision"), "cached") != 0 ? "no trial" : "no trial; the decision was stored");
     page_line("  cost       ", "%s: %s", time_text(1e6 * field_number(entry, "tuning_s")).text, spent.text);
-    page_line("  saved      ", "%s", effort_text(field_number(saved, "trials"), field_number(saved, "reference_runs"),
-                                                 field_number(saved, "comparisons"), field_number(saved, "bytes")).text);
+    page_line("  saved      ", "%s",
+              effort_text(field_number(saved, "trials"), field_number(saved, "reference_runs"),
+                          field_number(saved, "comparisons"), field_number(saved, "bytes"))
+                  .text);
     if (json_is_false(json_object_get(entry, "complete")))
-        page_line("  unfinished ", "%zu of %.0f variants are known; the next run goes on", json_array_size(json_object_get(entry, "variants")),
-                  field_number(entry, "space_size"));
+        page_line("  unfinished ", "%zu of %.0f variants are known; the next run goes on",
+                  json_array_size(json_object_get(entry, "variants")), field_number(entry, "space_size"));
 }
 
 static void show_entry(const json_t *entry, bool lists_all) {
     const char *device = field_text(entry, "device");
     double line = field_number(entry, "line");
     putchar('\n');
-    page_line("", "%s (%s%s)%s%s", field_text(entry, "name"), field_text(entry, "file"), line > 0 ? phrase_format(":%.0f", line).text : "",
-              *device ? " on " : "", device);
+    page_line("", "%s (%s%s)%s%s", field_text(entry, "name"), field_text(entry, "file"),
+              line > 0 ? phrase_format(":%.0f", line).text : "", *device ? " on " : "", device);
     page_line("  shape      ", "%s", field_text(entry, "shape"));
     show_winner(entry);
     show_cost(entry);

@@ -51,7 +51,8 @@ static void show_row(const char *title, const char *original, const char *winner
 void show_counters(const json_t *entry) {
     const json_t *original = json_object_get(json_object_get(entry, "original"), "counters");
     const json_t *best = json_object_get(json_object_get(entry, "best"), "counters");
-    bool has_winner = !json_equal(json_object_get(entry, "original"), json_object_get(entry, "best")), has_heading = false;
+    bool has_winner = !json_equal(json_object_get(entry, "original"), json_object_get(entry, "best")),
+         has_heading = false;
     for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++) {
         const char *name = metric_names[row->metric];
         if (field_number(original, name) == 0 && field_number(best, name) == 0)
@@ -63,7 +64,8 @@ void show_counters(const json_t *entry) {
         has_heading = true;
         show_row(row->title, cell(row, original).text, has_winner ? cell(row, best).text : NULL);
     }
-    if (*field_text(entry, "counters_note") && !json_object_size(best) && field_number(json_object_get(entry, "best"), "time_us") > 0) {
+    if (*field_text(entry, "counters_note") && !json_object_size(best) &&
+        field_number(json_object_get(entry, "best"), "time_us") > 0) {
         putchar('\n');
         page_line("  No counters: ", "%s", field_text(entry, "counters_note"));
     }

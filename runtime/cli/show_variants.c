@@ -9,12 +9,9 @@
 enum { RANKED_SHOWN = 10, CAUSES_SHOWN = 4, VARIANTS_SHOWN = 3 };
 
 static const char *const headings[STATUS_COUNT] = {
-    [STATUS_WRONG] = "gave a wrong result",
-    [STATUS_CRASHED] = "crashed in the trial process",
-    [STATUS_TIMEOUT] = "took too long",
-    [STATUS_INFEASIBLE] = "cannot run",
-    [STATUS_COMPILE_ERROR] = "did not compile",
-    [STATUS_DUPLICATE] = "repeated another variant",
+    [STATUS_WRONG] = "gave a wrong result",     [STATUS_CRASHED] = "crashed in the trial process",
+    [STATUS_TIMEOUT] = "took too long",         [STATUS_INFEASIBLE] = "cannot run",
+    [STATUS_COMPILE_ERROR] = "did not compile", [STATUS_DUPLICATE] = "repeated another variant",
     [STATUS_SKIPPED] = "could not be tried",
 };
 
@@ -27,7 +24,8 @@ static struct phrase label_of(const json_t *variant) {
 }
 
 static int by_time(const void *left, const void *right) {
-    double first = field_number(*(json_t *const *)left, "time_us"), second = field_number(*(json_t *const *)right, "time_us");
+    double first = field_number(*(json_t *const *)left, "time_us"),
+           second = field_number(*(json_t *const *)right, "time_us");
     return (first > second) - (first < second);
 }
 
@@ -37,8 +35,9 @@ static void show_rank(const json_t *entry, const json_t *variant) {
     const char *remark = *field_text(variant, "detail") ? "  (the original)" : "";
     if (json_equal(config, json_object_get(json_object_get(entry, "best"), "config")) && !*remark)
         remark = "  (the winner)";
-    page_line(phrase_format("  %9s  %6.2fx  ", time_text(time_us).text, field_number(original, "time_us") / time_us).text, "%s%s",
-              label_of(variant).text, remark);
+    page_line(
+        phrase_format("  %9s  %6.2fx  ", time_text(time_us).text, field_number(original, "time_us") / time_us).text,
+        "%s%s", label_of(variant).text, remark);
 }
 
 void show_ranking(const json_t *entry, bool lists_all) {

@@ -42,7 +42,8 @@ static bool row_has(const struct space *space, size_t point, const char *wanted)
     return true;
 }
 
-static const struct recorded_row *find_original(const struct recording *recording, const struct space *space, const char *wanted) {
+static const struct recorded_row *find_original(const struct recording *recording, const struct space *space,
+                                                const char *wanted) {
     LIST_EACH (row, recording->rows)
         if (row->status == STATUS_OK && row_has(space, row->point, wanted))
             return row;
@@ -79,7 +80,8 @@ static int replay_recording(const struct recording *recording, const struct requ
     struct space space = {recording->params, recording->param_count, original_values};
     const struct recorded_row *original = find_original(recording, &space, request->original);
     if (!original)
-        return command_fail(1, "%s has no row with a time%s%s", request->path, *request->original ? " and " : "", request->original);
+        return command_fail(1, "%s has no row with a time%s%s", request->path, *request->original ? " and " : "",
+                            request->original);
     for (unsigned param = 0; param < space.param_count; param++)
         original_values[param] = *space_value(&space, original->point, param);
     struct settings settings = settings_read();
@@ -89,8 +91,13 @@ static int replay_recording(const struct recording *recording, const struct requ
     double began_s = clock_now_s();
     name_record(&record, request->path, &name);
     console_say(settings.verbosity, settings.complaint.text);
-    tuner_decide(&(struct tuning){.record = &record, .runner = &replay.runner, .settings = &settings, .deadline_s = INFINITY,
-                                  .most_trials = request->most_trials, .reads_counters = settings.reads_counters, .seed = request->seed});
+    tuner_decide(&(struct tuning){.record = &record,
+                                  .runner = &replay.runner,
+                                  .settings = &settings,
+                                  .deadline_s = INFINITY,
+                                  .most_trials = request->most_trials,
+                                  .reads_counters = settings.reads_counters,
+                                  .seed = request->seed});
     record.tuning_s = clock_now_s() - began_s;
     leave_log(&settings, &record);
     record_destroy(&record);
@@ -114,17 +121,23 @@ static int read_option(int option, char **words, struct request_to_tune *request
         *(option == 'r' ? &request->path : &request->original) = optarg;
         return -1;
     case 's':
-        return parse_count(optarg, 0, &request->seed) ? -1 : command_fail(EXIT_USAGE, "--seed takes a whole number, not '%s'", optarg);
+        return parse_count(optarg, 0, &request->seed)
+                   ? -1
+                   : command_fail(EXIT_USAGE, "--seed takes a whole number, not '%s'", optarg);
     case 'm':
-        return parse_count(optarg, 1, &request->most_trials) ? -1 : command_fail(EXIT_USAGE, "--max-trials takes a number from 1 up, not '%s'", optarg);
+        return parse_count(optarg, 1, &request->most_trials)
+                   ? -1
+                   : command_fail(EXIT_USAGE, "--max-trials takes a number from 1 up, not '%s'", optarg);
     default:
         return command_refuse_option(option, words);
     }
 }
 
 int command_tune(int count, char **words) {
-    static const struct option options[] = {{"replay", required_argument, NULL, 'r'}, {"original", required_argument, NULL, 'o'},
-        {"seed", required_argument, NULL, 's'}, {"max-trials", required_argument, NULL, 'm'}, {"help", no_argument, NULL, 'h'}, {0}};
+    static const struct option options[] = {
+        {"replay", required_argument, NULL, 'r'}, {"original", required_argument, NULL, 'o'},
+        {"seed", required_argument, NULL, 's'},   {"max-trials", required_argument, NULL, 'm'},
+        {"help", no_argument, NULL, 'h'},         {0}};
     struct request_to_tune request = {.original = ""};
     struct recording recording;
     int status = -1;

@@ -6,7 +6,10 @@
 enum { DIGIT_BITS = 11, DIGIT_VALUES = 1 << DIGIT_BITS, CHUNK_BYTES = 4096 };
 
 static uint64_t infinity_bits(enum gputune_type type) {
-    return type == GPUTUNE_HALF ? 0x7c00 : type == GPUTUNE_BFLOAT16 ? 0x7f80 : type == GPUTUNE_FLOAT ? 0x7f800000 : 0x7ffULL << 52;
+    return type == GPUTUNE_HALF       ? 0x7c00
+           : type == GPUTUNE_BFLOAT16 ? 0x7f80
+           : type == GPUTUNE_FLOAT    ? 0x7f800000
+                                      : 0x7ffULL << 52;
 }
 
 /* Magnitudes order as their bits do, so the median is found one digit at a time, without a copy to sort. */
@@ -49,7 +52,8 @@ static bool reals_match(struct expectation *expected, double truth, double value
     if (excess <= 0 || tolerance.absolute >= 0)
         return excess <= fmax(tolerance.absolute, 0);
     if (expected->median_magnitude == 0) {
-        double median = median_magnitude(expected->type, expected->bytes, expected->size / element_size(expected->type));
+        double median =
+            median_magnitude(expected->type, expected->bytes, expected->size / element_size(expected->type));
         expected->median_magnitude = median > 0 ? median : -1;
     }
     return excess <= relative * expected->median_magnitude;
@@ -60,13 +64,13 @@ static void note(struct difference *difference, size_t index, uint64_t expected_
         *difference = (struct difference){1, index, difference->total, expected_bits, actual_bits};
 }
 
-static void compare_elements(struct expectation *expected, const void *actual, struct tolerance tolerance, size_t begin, size_t end,
-                             struct difference *difference) {
+static void compare_elements(struct expectation *expected, const void *actual, struct tolerance tolerance, size_t begin,
+                             size_t end, struct difference *difference) {
     enum gputune_type type = expected->type;
     for (size_t index = begin; index < end; index++) {
         uint64_t truth = element_bits(type, expected->bytes, index), value = element_bits(type, actual, index);
-        if (truth != value &&
-            !(element_is_floating(type) && reals_match(expected, element_real(type, truth), element_real(type, value), tolerance)))
+        if (truth != value && !(element_is_floating(type) &&
+                                reals_match(expected, element_real(type, truth), element_real(type, value), tolerance)))
             note(difference, index, truth, value);
     }
 }
@@ -103,7 +107,8 @@ struct phrase element_name(enum gputune_type type, const char *name, long long o
     return phrase_format("%s[%lld]", name, offset / (long long)element_size(type));
 }
 
-struct phrase difference_describe(const struct difference *difference, enum gputune_type type, const char *name, long long offset) {
+struct phrase difference_describe(const struct difference *difference, enum gputune_type type, const char *name,
+                                  long long offset) {
     struct phrase phrase = element_name(type, name, offset + (long long)(difference->first * element_size(type)));
     phrase_add(&phrase, " is %s, not %s; %zu of %zu %s differ", value_text(type, difference->actual_bits).text,
                value_text(type, difference->expected_bits).text, difference->count, difference->total,

@@ -5,10 +5,10 @@
 
 enum obstacle_kind {
     OBSTACLE_NONE,
-    OBSTACLE_INPUT,    /* this launch's data prove nothing; a later one's may */
-    OBSTACLE_BUSY,     /* something else is in the way for now */
-    OBSTACLE_MACHINE,  /* will last for this run */
-    OBSTACLE_PROGRAM,  /* will last until the code changes, and so is stored */
+    OBSTACLE_INPUT,   /* this launch's data prove nothing; a later one's may */
+    OBSTACLE_BUSY,    /* something else is in the way for now */
+    OBSTACLE_MACHINE, /* will last for this run */
+    OBSTACLE_PROGRAM, /* will last until the code changes, and so is stored */
 };
 
 struct obstacle {
@@ -17,5 +17,6 @@ struct obstacle {
 };
 
 /* Keeps the first cause. Returns false, for a failing function to pass on. */
-bool obstruct(struct obstacle *obstacle, enum obstacle_kind kind, const char *format, ...) __attribute__((format(printf, 3, 4)));
+bool obstruct(struct obstacle *obstacle, enum obstacle_kind kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 bool obstruct_no_memory(struct obstacle *obstacle);

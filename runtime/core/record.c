@@ -28,7 +28,8 @@ void result_set(struct result *result, enum status status, const char *detail) {
 }
 
 struct record record_create(struct space space) {
-    return (struct record){.space = space, .original = {.point = POINT_ORIGINAL}, .winner = POINT_ORIGINAL, .is_complete = true};
+    return (struct record){
+        .space = space, .original = {.point = POINT_ORIGINAL}, .winner = POINT_ORIGINAL, .is_complete = true};
 }
 
 static void result_destroy(struct result *result) {

@@ -86,7 +86,8 @@ static bool is_address(const struct reading *reading, uint64_t word) {
 }
 
 /* A struct's members are unknown: what is not an address may be an integer, so it counts as one. */
-static void add_struct(struct reading *reading, const struct gputune_launch *launch, const struct gputune_argument *argument) {
+static void add_struct(struct reading *reading, const struct gputune_launch *launch,
+                       const struct gputune_argument *argument) {
     for (size_t offset = 0; offset < argument->size; offset += sizeof(uint64_t)) {
         uint64_t word = argument_word(launch, argument, offset);
         if (is_address(reading, word)) {
@@ -110,16 +111,19 @@ static void add_numbers(struct reading *reading, enum gputune_type type, const v
     }
 }
 
-static void add_argument(struct reading *reading, const struct gputune_launch *launch, const struct gputune_argument *argument) {
+static void add_argument(struct reading *reading, const struct gputune_launch *launch,
+                         const struct gputune_argument *argument) {
     if (argument->is_pointer)
         add_pointer(reading, argument_word(launch, argument, 0));
     else if (argument->type == GPUTUNE_OPAQUE)
         add_struct(reading, launch, argument);
     else
-        add_numbers(reading, argument->type, launch->bytes + argument->offset, argument->size / element_size(argument->type));
+        add_numbers(reading, argument->type, launch->bytes + argument->offset,
+                    argument->size / element_size(argument->type));
 }
 
-struct shape shape_of(const struct gputune_launch *launch, const struct space *space, const struct primes *primes, address_locator *locate) {
+struct shape shape_of(const struct gputune_launch *launch, const struct space *space, const struct primes *primes,
+                      address_locator *locate) {
     struct reading reading = {.primes = primes, .locate = locate};
     digest_add_text(&reading.shape.exact, launch->instance);
     reading.shape.class = reading.shape.exact;
@@ -163,9 +167,11 @@ struct phrase shape_describe(const struct gputune_launch *launch) {
         phrase_add(&phrase, ", shared %zu", launch->shared_bytes);
     for (unsigned index = 0; index < launch->argument_count; index++) {
         const struct gputune_argument *argument = &launch->arguments[index];
-        bool is_integer = !argument->is_pointer && argument->type != GPUTUNE_OPAQUE && !element_is_floating(argument->type);
+        bool is_integer =
+            !argument->is_pointer && argument->type != GPUTUNE_OPAQUE && !element_is_floating(argument->type);
         if (is_integer && argument->size == element_size(argument->type))
-            phrase_add(&phrase, ", %s=%lld", argument_name(launch, index).text, element_integer(argument->type, argument_word(launch, argument, 0)));
+            phrase_add(&phrase, ", %s=%lld", argument_name(launch, index).text,
+                       element_integer(argument->type, argument_word(launch, argument, 0)));
     }
     const char *template_arguments = strstr(launch->instance, "[with ");
     if (template_arguments)

@@ -34,12 +34,14 @@ int space_combination(const struct space *space, size_t point) {
 bool values_equal(const struct gputune_value *left, const struct gputune_value *right) {
     if (left->kind != right->kind)
         return false;
-    return left->kind == GPUTUNE_IDENTIFIER ? !strcmp(left->identifier, right->identifier) : left->number == right->number;
+    return left->kind == GPUTUNE_IDENTIFIER ? !strcmp(left->identifier, right->identifier)
+                                            : left->number == right->number;
 }
 
 bool space_keeps_code(const struct space *space, size_t point) {
     for (unsigned param = 0; param < space->param_count; param++)
-        if (space->params[param].is_compiled && !values_equal(space_value(space, point, param), &space->original_values[param]))
+        if (space->params[param].is_compiled &&
+            !values_equal(space_value(space, point, param), &space->original_values[param]))
             return false;
     return true;
 }

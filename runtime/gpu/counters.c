@@ -10,15 +10,30 @@
 #include <stdlib.h>
 
 #define CUPTI_CALLS(CALL)                                                                                              \
-    CALL(cuptiGetResultString) CALL(cuptiProfilerInitialize) CALL(cuptiDeviceGetChipName) \
-    CALL(cuptiProfilerGetCounterAvailability) CALL(cuptiProfilerHostInitialize) CALL(cuptiProfilerHostGetMetricProperties) CALL(cuptiProfilerHostConfigAddMetrics) \
-    CALL(cuptiProfilerHostGetConfigImageSize) CALL(cuptiProfilerHostGetConfigImage) CALL(cuptiProfilerHostEvaluateToGpuValues) \
-    CALL(cuptiRangeProfilerEnable) CALL(cuptiRangeProfilerDisable) CALL(cuptiRangeProfilerGetCounterDataSize) \
-    CALL(cuptiRangeProfilerCounterDataImageInitialize) CALL(cuptiRangeProfilerSetConfig) CALL(cuptiRangeProfilerStart) \
-    CALL(cuptiRangeProfilerStop) CALL(cuptiRangeProfilerPushRange) CALL(cuptiRangeProfilerPopRange) CALL(cuptiRangeProfilerDecodeData)
+    CALL(cuptiGetResultString)                                                                                         \
+    CALL(cuptiProfilerInitialize)                                                                                      \
+    CALL(cuptiDeviceGetChipName)                                                                                       \
+    CALL(cuptiProfilerGetCounterAvailability)                                                                          \
+    CALL(cuptiProfilerHostInitialize)                                                                                  \
+    CALL(cuptiProfilerHostGetMetricProperties)                                                                         \
+    CALL(cuptiProfilerHostConfigAddMetrics)                                                                            \
+    CALL(cuptiProfilerHostGetConfigImageSize)                                                                          \
+    CALL(cuptiProfilerHostGetConfigImage)                                                                              \
+    CALL(cuptiProfilerHostEvaluateToGpuValues)                                                                         \
+    CALL(cuptiRangeProfilerEnable)                                                                                     \
+    CALL(cuptiRangeProfilerDisable)                                                                                    \
+    CALL(cuptiRangeProfilerGetCounterDataSize)                                                                         \
+    CALL(cuptiRangeProfilerCounterDataImageInitialize)                                                                 \
+    CALL(cuptiRangeProfilerSetConfig)                                                                                  \
+    CALL(cuptiRangeProfilerStart)                                                                                      \
+    CALL(cuptiRangeProfilerStop)                                                                                       \
+    CALL(cuptiRangeProfilerPushRange)                                                                                  \
+    CALL(cuptiRangeProfilerPopRange)                                                                                   \
+    CALL(cuptiRangeProfilerDecodeData)
 
 /* Each call takes one struct, which begins with its own size. */
-#define PARAMETERS(call, name, ...) CUpti_##call##_Params name = {.structSize = CUpti_##call##_Params_STRUCT_SIZE, __VA_ARGS__}
+#define PARAMETERS(call, name, ...)                                                                                    \
+    CUpti_##call##_Params name = {.structSize = CUpti_##call##_Params_STRUCT_SIZE, __VA_ARGS__}
 
 enum { MOST_PASSES = 64 };
 
@@ -41,8 +56,8 @@ static struct {
 } setup;
 
 static bool load_cupti(void) {
-    static const char *const folders[] = {"", CUDA_HOME "/lib64/", CUDA_HOME "/extras/CUPTI/lib64/", "/usr/local/cuda/lib64/",
-                                          "/usr/local/cuda/extras/CUPTI/lib64/"};
+    static const char *const folders[] = {"", CUDA_HOME "/lib64/", CUDA_HOME "/extras/CUPTI/lib64/",
+                                          "/usr/local/cuda/lib64/", "/usr/local/cuda/extras/CUPTI/lib64/"};
     void *library = NULL;
     for (size_t index = 0; !library && index < COUNT_OF(folders); index++)
         library = dlopen(path_format("%slibcupti.so.%d", folders[index], CUDA_VERSION / 1000).text, RTLD_NOW);
@@ -50,7 +65,9 @@ static bool load_cupti(void) {
 #define FIND(name) is_whole = is_whole && (cupti.name = dlsym(library, TEXT_OF(name)));
     CUPTI_CALLS(FIND)
     if (!is_whole)
-        setup.failure = phrase_format(library ? "this libcupti.so.%d has no range profiler" : "libcupti.so.%d was not found; add its folder to LD_LIBRARY_PATH", CUDA_VERSION / 1000);
+        setup.failure = phrase_format(library ? "this libcupti.so.%d has no range profiler"
+                                              : "libcupti.so.%d was not found; add its folder to LD_LIBRARY_PATH",
+                                      CUDA_VERSION / 1000);
     return is_whole;
 }
 
@@ -60,7 +77,8 @@ static struct phrase explain(CUptiResult code) {
         return phrase_format("the driver allows counters only to administrators (ERR_NVGPUCTRPERM); its option "
                              "NVreg_RestrictProfilingToAdminUsers=0 opens them to all");
     (void)cupti.cuptiGetResultString(code, &name);
-    return phrase_format("CUPTI failed with %s; another profiler or a monitor such as DCGM may hold the counters", name);
+    return phrase_format("CUPTI failed with %s; another profiler or a monitor such as DCGM may hold the counters",
+                         name);
 }
 
 static CUptiResult allocate(struct image *image, size_t size) {
@@ -78,8 +96,8 @@ static CUptiResult create_host(CUdevice device) {
     code = code ?: allocate(&setup.availability, available.counterAvailabilityImageSize);
     available.pCounterAvailabilityImage = setup.availability.bytes;
     code = code ?: cupti.cuptiProfilerGetCounterAvailability(&available);
-    PARAMETERS(Profiler_Host_Initialize, host, .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip.pChipName,
-               .pCounterAvailabilityImage = setup.availability.bytes);
+    PARAMETERS(Profiler_Host_Initialize, host, .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER,
+               .pChipName = chip.pChipName, .pCounterAvailabilityImage = setup.availability.bytes);
     code = code ?: cupti.cuptiProfilerHostInitialize(&host);
     setup.host = host.pHostObject;
     return code;
@@ -87,17 +105,19 @@ static CUptiResult create_host(CUdevice device) {
 
 static CUptiResult configure(void) {
     for (size_t metric = 0; metric < METRIC_COUNT; metric++) {
-        PARAMETERS(Profiler_Host_GetMetricProperties, properties, .pHostObject = setup.host, .pMetricName = metric_names[metric]);
+        PARAMETERS(Profiler_Host_GetMetricProperties, properties, .pHostObject = setup.host,
+                   .pMetricName = metric_names[metric]);
         if (cupti.cuptiProfilerHostGetMetricProperties(&properties) == CUPTI_SUCCESS)
             setup.names[setup.name_count++] = metric_names[metric];
     }
-    PARAMETERS(Profiler_Host_ConfigAddMetrics, add, .pHostObject = setup.host, .ppMetricNames = setup.names, .numMetrics = setup.name_count);
+    PARAMETERS(Profiler_Host_ConfigAddMetrics, add, .pHostObject = setup.host, .ppMetricNames = setup.names,
+               .numMetrics = setup.name_count);
     PARAMETERS(Profiler_Host_GetConfigImageSize, size, .pHostObject = setup.host);
     CUptiResult code = cupti.cuptiProfilerHostConfigAddMetrics(&add);
     code = code ?: cupti.cuptiProfilerHostGetConfigImageSize(&size);
     code = code ?: allocate(&setup.configuration, size.configImageSize);
-    PARAMETERS(Profiler_Host_GetConfigImage, image, .pHostObject = setup.host, .configImageSize = setup.configuration.size,
-               .pConfigImage = setup.configuration.bytes);
+    PARAMETERS(Profiler_Host_GetConfigImage, image, .pHostObject = setup.host,
+               .configImageSize = setup.configuration.size, .pConfigImage = setup.configuration.bytes);
     return code ?: cupti.cuptiProfilerHostGetConfigImage(&image);
 }
 
@@ -118,12 +138,12 @@ static CUptiResult prepare_data(CUpti_RangeProfiler_Object *profiler, struct ima
                .numMetrics = setup.name_count, .maxNumOfRanges = 1, .maxNumRangeTreeNodes = 1);
     CUptiResult code = cupti.cuptiRangeProfilerGetCounterDataSize(&size);
     code = code ?: allocate(data, size.counterDataSize);
-    PARAMETERS(RangeProfiler_CounterDataImage_Initialize, clear, .pRangeProfilerObject = profiler, .counterDataSize = data->size,
-               .pCounterData = data->bytes);
+    PARAMETERS(RangeProfiler_CounterDataImage_Initialize, clear, .pRangeProfilerObject = profiler,
+               .counterDataSize = data->size, .pCounterData = data->bytes);
     PARAMETERS(RangeProfiler_SetConfig, set, .pRangeProfilerObject = profiler, .configSize = setup.configuration.size,
-               .pConfig = setup.configuration.bytes, .counterDataImageSize = data->size, .pCounterDataImage = data->bytes,
-               .range = CUPTI_UserRange, .replayMode = CUPTI_UserReplay, .maxRangesPerPass = 1, .numNestingLevels = 1,
-               .minNestingLevel = 1, .targetNestingLevel = 1);
+               .pConfig = setup.configuration.bytes, .counterDataImageSize = data->size,
+               .pCounterDataImage = data->bytes, .range = CUPTI_UserRange, .replayMode = CUPTI_UserReplay,
+               .maxRangesPerPass = 1, .numNestingLevels = 1, .minNestingLevel = 1, .targetNestingLevel = 1);
     code = code ?: cupti.cuptiRangeProfilerCounterDataImageInitialize(&clear);
     return code ?: cupti.cuptiRangeProfilerSetConfig(&set);
 }
@@ -145,8 +165,9 @@ static CUptiResult run_pass(CUpti_RangeProfiler_Object *profiler, const struct c
 
 static CUptiResult evaluate(const struct image *data, double values[METRIC_COUNT]) {
     double found[METRIC_COUNT] = {0};
-    PARAMETERS(Profiler_Host_EvaluateToGpuValues, evaluation, .pHostObject = setup.host, .pCounterDataImage = data->bytes,
-               .counterDataImageSize = data->size, .ppMetricNames = setup.names, .numMetrics = setup.name_count, .pMetricValues = found);
+    PARAMETERS(Profiler_Host_EvaluateToGpuValues, evaluation, .pHostObject = setup.host,
+               .pCounterDataImage = data->bytes, .counterDataImageSize = data->size, .ppMetricNames = setup.names,
+               .numMetrics = setup.name_count, .pMetricValues = found);
     CUptiResult code = cupti.cuptiProfilerHostEvaluateToGpuValues(&evaluation);
     for (size_t metric = 0, next = 0; metric < METRIC_COUNT; metric++)
         values[metric] = setup.names[next] == metric_names[metric] ? found[next++] : NAN;

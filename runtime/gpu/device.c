@@ -46,9 +46,11 @@ static struct phrase geometry_refusal(const struct device *device, const struct 
         if (!launch->grid[axis] || !launch->block[axis])
             return phrase_format("its %s is empty", launch->grid[axis] ? "block" : "grid");
         if (launch->block[axis] > (unsigned)device->largest_block[axis])
-            return phrase_format("block.%c is %u, and the device allows %d", (char)('x' + axis), launch->block[axis], device->largest_block[axis]);
+            return phrase_format("block.%c is %u, and the device allows %d", (char)('x' + axis), launch->block[axis],
+                                 device->largest_block[axis]);
         if (launch->grid[axis] > (unsigned)device->largest_grid[axis])
-            return phrase_format("grid.%c is %u, and the device allows %d", (char)('x' + axis), launch->grid[axis], device->largest_grid[axis]);
+            return phrase_format("grid.%c is %u, and the device allows %d", (char)('x' + axis), launch->grid[axis],
+                                 device->largest_grid[axis]);
     }
     return (struct phrase){""};
 }
@@ -65,9 +67,11 @@ struct phrase device_refusal(const struct device *device, CUfunction function, c
     if (threads > (unsigned)device->most_threads)
         return phrase_format("%u threads in a block, and the device allows %d", threads, device->most_threads);
     if (threads > (unsigned)most_threads)
-        return phrase_format("%u threads in a block, and its registers or launch bounds allow %d", threads, most_threads);
+        return phrase_format("%u threads in a block, and its registers or launch bounds allow %d", threads,
+                             most_threads);
     if (launch->shared_bytes > (size_t)(device->most_shared_bytes - static_bytes))
-        return phrase_format("%zu bytes of shared memory, and the device allows %d", launch->shared_bytes + static_bytes, device->most_shared_bytes);
+        return phrase_format("%zu bytes of shared memory, and the device allows %d",
+                             launch->shared_bytes + static_bytes, device->most_shared_bytes);
     return refusal;
 }
 
@@ -86,7 +90,8 @@ static bool find_allocation(uint64_t address, struct extent *allocation) {
     void *answer = &memory_type;
     CUdeviceptr begin = 0;
     size_t size = 0;
-    if (driver.cuPointerGetAttributes(1, &attribute, &answer, address) || !memory_type || driver.cuMemGetAddressRange(&begin, &size, address))
+    if (driver.cuPointerGetAttributes(1, &attribute, &answer, address) || !memory_type ||
+        driver.cuMemGetAddressRange(&begin, &size, address))
         return false;
     *allocation = (struct extent){begin, size};
     return true;

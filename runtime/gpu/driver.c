@@ -21,7 +21,8 @@ bool driver_load(struct phrase *failure) {
 #define FIND(name) driver.name = find(library, TEXT_OF(name), &missing);
     DRIVER_CALLS(FIND)
     if (missing)
-        *failure = phrase_format("the CUDA driver is older than the toolkit that gputune was built with: it lacks %s", missing);
+        *failure = phrase_format("the CUDA driver is older than the toolkit that gputune was built with: it lacks %s",
+                                 missing);
     return !missing;
 }
 

@@ -6,16 +6,53 @@
 
 /* cuda.h renames each call to the version that it declares, here and at each use alike. */
 #define DRIVER_CALLS(CALL)                                                                                             \
-    CALL(cuInit) CALL(cuDriverGetVersion) CALL(cuGetErrorString) CALL(cuDeviceGet) CALL(cuDeviceGetCount) \
-    CALL(cuDeviceGetName) CALL(cuDeviceGetUuid) CALL(cuDeviceGetAttribute) CALL(cuDevicePrimaryCtxRetain) \
-    CALL(cuCtxGetCurrent) CALL(cuCtxSetCurrent) CALL(cuCtxGetDevice) CALL(cuThreadExchangeStreamCaptureMode) \
-    CALL(cuStreamCreate) CALL(cuStreamDestroy) CALL(cuStreamSynchronize) CALL(cuStreamIsCapturing) \
-    CALL(cuEventCreate) CALL(cuEventDestroy) CALL(cuEventRecord) CALL(cuEventQuery) CALL(cuEventElapsedTime) \
-    CALL(cuPointerGetAttributes) CALL(cuMemGetAddressRange) CALL(cuMemGetInfo) CALL(cuMemAlloc) CALL(cuMemFree) \
-    CALL(cuMemHostAlloc) CALL(cuMemcpyAsync) CALL(cuMemcpyHtoDAsync) CALL(cuMemcpyDtoHAsync) CALL(cuMemsetD8Async) \
-    CALL(cuMemAddressReserve) CALL(cuMemAddressFree) CALL(cuMemCreate) CALL(cuMemRelease) CALL(cuMemMap) \
-    CALL(cuMemUnmap) CALL(cuMemSetAccess) CALL(cuModuleLoadData) CALL(cuModuleUnload) CALL(cuModuleGetFunction) \
-    CALL(cuModuleGetGlobal) CALL(cuFuncGetModule) CALL(cuFuncGetAttribute) CALL(cuFuncSetAttribute) CALL(cuLaunchKernel)
+    CALL(cuInit)                                                                                                       \
+    CALL(cuDriverGetVersion)                                                                                           \
+    CALL(cuGetErrorString)                                                                                             \
+    CALL(cuDeviceGet)                                                                                                  \
+    CALL(cuDeviceGetCount)                                                                                             \
+    CALL(cuDeviceGetName)                                                                                              \
+    CALL(cuDeviceGetUuid)                                                                                              \
+    CALL(cuDeviceGetAttribute)                                                                                         \
+    CALL(cuDevicePrimaryCtxRetain)                                                                                     \
+    CALL(cuCtxGetCurrent)                                                                                              \
+    CALL(cuCtxSetCurrent)                                                                                              \
+    CALL(cuCtxGetDevice)                                                                                               \
+    CALL(cuThreadExchangeStreamCaptureMode)                                                                            \
+    CALL(cuStreamCreate)                                                                                               \
+    CALL(cuStreamDestroy)                                                                                              \
+    CALL(cuStreamSynchronize)                                                                                          \
+    CALL(cuStreamIsCapturing)                                                                                          \
+    CALL(cuEventCreate)                                                                                                \
+    CALL(cuEventDestroy)                                                                                               \
+    CALL(cuEventRecord)                                                                                                \
+    CALL(cuEventQuery)                                                                                                 \
+    CALL(cuEventElapsedTime)                                                                                           \
+    CALL(cuPointerGetAttributes)                                                                                       \
+    CALL(cuMemGetAddressRange)                                                                                         \
+    CALL(cuMemGetInfo)                                                                                                 \
+    CALL(cuMemAlloc)                                                                                                   \
+    CALL(cuMemFree)                                                                                                    \
+    CALL(cuMemHostAlloc)                                                                                               \
+    CALL(cuMemcpyAsync)                                                                                                \
+    CALL(cuMemcpyHtoDAsync)                                                                                            \
+    CALL(cuMemcpyDtoHAsync)                                                                                            \
+    CALL(cuMemsetD8Async)                                                                                              \
+    CALL(cuMemAddressReserve)                                                                                          \
+    CALL(cuMemAddressFree)                                                                                             \
+    CALL(cuMemCreate)                                                                                                  \
+    CALL(cuMemRelease)                                                                                                 \
+    CALL(cuMemMap)                                                                                                     \
+    CALL(cuMemUnmap)                                                                                                   \
+    CALL(cuMemSetAccess)                                                                                               \
+    CALL(cuModuleLoadData)                                                                                             \
+    CALL(cuModuleUnload)                                                                                               \
+    CALL(cuModuleGetFunction)                                                                                          \
+    CALL(cuModuleGetGlobal)                                                                                            \
+    CALL(cuFuncGetModule)                                                                                              \
+    CALL(cuFuncGetAttribute)                                                                                           \
+    CALL(cuFuncSetAttribute)                                                                                           \
+    CALL(cuLaunchKernel)
 
 #define TEXT_OF(name) #name
 #define ENTRY_POINT_MEMBER(name) __typeof__(name) *(name);

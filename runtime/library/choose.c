@@ -34,7 +34,8 @@ static bool find_device(struct visit *visit) {
 }
 
 static bool find_shape(struct visit *visit) {
-    static const struct obstacle waiting = {OBSTACLE_BUSY, {"another thread was tuning, or the run ended while this one was"}};
+    static const struct obstacle waiting = {OBSTACLE_BUSY,
+                                            {"another thread was tuning, or the run ended while this one was"}};
     const struct meeting *meeting = &visit->meeting;
     struct shape shape = shape_of(meeting->call->written, &meeting->space, &visit->site->primes, address_locate);
     bool is_new;
@@ -69,7 +70,8 @@ static bool take_work_mutex(const struct visit *visit) {
 
 static void decide_if_due(const struct visit *visit) {
     struct shape_state state = look_at_shape(visit, true);
-    if (state.is_settled || state.launches_to_skip || (state.has_looked_in_store && stream_is_capturing(visit->meeting.call->stream)))
+    if (state.is_settled || state.launches_to_skip ||
+        (state.has_looked_in_store && stream_is_capturing(visit->meeting.call->stream)))
         return;
     if (!take_work_mutex(visit))
         return;
@@ -100,7 +102,8 @@ static void answer(const struct visit *visit, struct gputune_choice *choice) {
     if (state.winner == POINT_ORIGINAL || !original_is_recomputed(meeting))
         return;
     struct candidate candidate = variant_examine(meeting, state.winner, &launch);
-    if (candidate.status != STATUS_OK || !(state.is_class || candidate.signature == state.signature) || !allow_shared(meeting->call, &launch, &is_lasting))
+    if (candidate.status != STATUS_OK || !(state.is_class || candidate.signature == state.signature) ||
+        !allow_shared(meeting->call, &launch, &is_lasting))
         return;
     choice->combination = space_combination(&meeting->space, state.winner);
     choice->is_lasting = is_lasting;
@@ -118,8 +121,11 @@ void gputune_choose(const struct gputune_call *call, struct gputune_choice *choi
     if (visit.process->is_forked_child)
         return;
     if (call->abi_version != GPUTUNE_ABI_VERSION)
-        return process_note(visit.process, "running the originals, because the program was built by another version of gtpp; build it again");
-    visit.meeting = (struct meeting){.call = call, .space = {call->site->params, call->site->param_count, call->original_values}};
+        return process_note(
+            visit.process,
+            "running the originals, because the program was built by another version of gtpp; build it again");
+    visit.meeting =
+        (struct meeting){.call = call, .space = {call->site->params, call->site->param_count, call->original_values}};
     is_inside = true;
     if (find_site(&visit) && find_device(&visit) && find_shape(&visit)) {
         decide_if_due(&visit);

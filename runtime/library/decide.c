@@ -18,7 +18,8 @@ static struct record record_of(const struct visit *visit) {
     record.file = call->site->file;
     record.line = call->site->line;
     record.device = visit->meeting.device ? visit->meeting.device->name : "";
-    record.shape = phrase_format("%s%s", visit->shape && visit->shape->is_class ? "any like " : "", shape_describe(call->written).text);
+    record.shape = phrase_format("%s%s", visit->shape && visit->shape->is_class ? "any like " : "",
+                                 shape_describe(call->written).text);
     return record;
 }
 
@@ -36,7 +37,8 @@ static struct digest family_key(const struct meeting *meeting) {
     const struct gputune_site *site = meeting->call->site;
     struct object object = object_holding(meeting->call->code_address);
     struct digest key = device_kind(meeting->device);
-    struct digest code[] = {reference_code_key(meeting->call), site->calls_external_code ? object_device_code(&object) : (struct digest){0}};
+    struct digest code[] = {reference_code_key(meeting->call),
+                            site->calls_external_code ? object_device_code(&object) : (struct digest){0}};
     double numbers[] = {site->toolkit_version, site->is_exact, site->absolute_tolerance, site->relative_tolerance};
     digest_add_text(&key, site->code_key);
     digest_add_text(&key, meeting->call->written->instance);
@@ -55,8 +57,8 @@ static struct store_keys keys_of(const struct visit *visit) {
 
 /* Such a tool would count the trials as the program's, and hold the counters. */
 static bool is_under_tool(void) {
-    static const char *const signs[] = {"CUDA_INJECTION64_PATH", "NV_SANITIZER_INJECTION_PORT_BASE", "NV_COMPUTE_PROFILER_PERFWORKS_DIR",
-                                        "NSYS_PROFILING_SESSION_ID"};
+    static const char *const signs[] = {"CUDA_INJECTION64_PATH", "NV_SANITIZER_INJECTION_PORT_BASE",
+                                        "NV_COMPUTE_PROFILER_PERFWORKS_DIR", "NSYS_PROFILING_SESSION_ID"};
     for (size_t index = 0; index < COUNT_OF(signs); index++)
         if (getenv(signs[index]))
             return true;
@@ -72,24 +74,31 @@ static void check_machine(const struct visit *visit, struct obstacle *obstacle) 
     if (!*visit->process->settings.folder.text)
         obstruct(obstacle, OBSTACLE_MACHINE, "there is no folder for the store; set GPUTUNE_DIR");
     if (device->uses_mps)
-        obstruct(obstacle, OBSTACLE_MACHINE, "under MPS a variant's fault would reach other programs; run once without MPS to tune");
+        obstruct(obstacle, OBSTACLE_MACHINE,
+                 "under MPS a variant's fault would reach other programs; run once without MPS to tune");
     if (device->compute_mode != CU_COMPUTEMODE_DEFAULT)
-        obstruct(obstacle, OBSTACLE_MACHINE, "the GPU admits one process, and trials need a second; run once on a GPU in the default compute mode to tune");
+        obstruct(obstacle, OBSTACLE_MACHINE,
+                 "the GPU admits one process, and trials need a second; run once on a GPU in the default compute mode "
+                 "to tune");
 }
 
 static void check_moment(const struct visit *visit, double budget_left_s, struct obstacle *obstacle) {
     if (stream_is_capturing(visit->meeting.call->stream))
-        obstruct(obstacle, OBSTACLE_INPUT, "the launch is being captured into a graph; one launch of this shape outside a capture would tune it");
+        obstruct(obstacle, OBSTACLE_INPUT,
+                 "the launch is being captured into a graph; one launch of this shape outside a capture would tune it");
     if (budget_left_s <= 0)
         obstruct(obstacle, OBSTACLE_BUSY, "the site's budget for this run is spent (GPUTUNE_BUDGET)");
     if (!obstacle->kind && !original_is_recomputed(&visit->meeting))
-        obstruct(obstacle, OBSTACLE_INPUT, "the launch depends on a local whose inputs have changed since it was computed; compute it just before the launch");
+        obstruct(obstacle, OBSTACLE_INPUT,
+                 "the launch depends on a local whose inputs have changed since it was computed; compute it just "
+                 "before the launch");
 }
 
 static void run_tuner(const struct visit *visit, struct tuning *tuning, struct obstacle *obstacle) {
     struct process *process = visit->process;
-    tuning->runner = worker_runner_create((struct worker_setting){&visit->meeting, &process->connection, tuning->store, tuning->record,
-                                                                  process->settings.folder.text, tuning->deadline_s});
+    tuning->runner = worker_runner_create((struct worker_setting){&visit->meeting, &process->connection, tuning->store,
+                                                                  tuning->record, process->settings.folder.text,
+                                                                  tuning->deadline_s});
     if (!tuning->runner) {
         obstruct_no_memory(obstacle);
         tuning->record->reason = obstacle->reason;
@@ -103,17 +112,22 @@ static void run_tuner(const struct visit *visit, struct tuning *tuning, struct o
 
 static void consult(const struct visit *visit, struct record *record, double budget_left_s, struct obstacle *obstacle) {
     const struct settings *settings = &visit->process->settings;
-    struct tuning tuning = {.record = record, .keys = keys_of(visit), .settings = settings, .deadline_s = clock_now_s() + budget_left_s,
+    struct tuning tuning = {.record = record,
+                            .keys = keys_of(visit),
+                            .settings = settings,
+                            .deadline_s = clock_now_s() + budget_left_s,
                             .reads_counters = settings->reads_counters && !visit->shape->is_class};
     struct phrase trouble = {""};
     tuning.seed = tuning.keys.context.low;
     if (!tuning.reads_counters)
-        record->counters_note = phrase_format(settings->reads_counters ? "they are read only for a site's first 16 shapes" : "GPUTUNE_COUNTERS is off");
+        record->counters_note = phrase_format(
+            settings->reads_counters ? "they are read only for a site's first 16 shapes" : "GPUTUNE_COUNTERS is off");
     check_machine(visit, obstacle);
     if (*settings->folder.text)
         tuning.store = store_open(settings->folder.text, !obstacle->kind, &trouble);
     if (!store_is_writable(tuning.store) && !obstacle->kind)
-        obstruct(obstacle, OBSTACLE_MACHINE, "%s", *trouble.text ? trouble.text : "the store is read-only; set GPUTUNE_DIR");
+        obstruct(obstacle, OBSTACLE_MACHINE, "%s",
+                 *trouble.text ? trouble.text : "the store is read-only; set GPUTUNE_DIR");
     else
         process_note(visit->process, trouble.text);
     check_moment(visit, budget_left_s, obstacle);
@@ -122,7 +136,8 @@ static void consult(const struct visit *visit, struct record *record, double bud
     store_close(tuning.store);
 }
 
-static void remember(const struct visit *visit, const struct record *record, const struct obstacle *obstacle, bool has_budget) {
+static void remember(const struct visit *visit, const struct record *record, const struct obstacle *obstacle,
+                     bool has_budget) {
     struct shape_state *shape = visit->shape;
     bool may_pass = obstacle->kind == OBSTACLE_INPUT || obstacle->kind == OBSTACLE_BUSY;
     shape->winner = record->winner;
@@ -139,7 +154,8 @@ static void tell(const struct visit *visit, const struct record *record, const s
     const struct settings *settings = &visit->process->settings;
     struct site_account *account = visit->site->account;
     bool is_tuned = record->decision == DECISION_TUNED;
-    bool is_hindered = record->decision == DECISION_ORIGINAL && settings->mode != MODE_USE && obstacle->kind != OBSTACLE_INPUT && obstacle->kind != OBSTACLE_BUSY;
+    bool is_hindered = record->decision == DECISION_ORIGINAL && settings->mode != MODE_USE &&
+                       obstacle->kind != OBSTACLE_INPUT && obstacle->kind != OBSTACLE_BUSY;
     bool *has_told = is_tuned ? &account->has_told_winner : &account->has_told_obstacle;
     if ((is_tuned || is_hindered) && (!*has_told || settings->verbosity == VERBOSITY_TRIALS)) {
         console_summary(settings->verbosity, record);

@@ -26,6 +26,7 @@ struct process {
 
 struct process *process_get(void);
 /* The calling thread's GPU; null with an obstacle. */
-const struct device *process_device(struct process *process, const struct gputune_call *call, struct obstacle *obstacle);
+const struct device *process_device(struct process *process, const struct gputune_call *call,
+                                    struct obstacle *obstacle);
 /* Says something about the whole run, once, on stderr and in the log. An empty note is none. */
 void process_note(struct process *process, const char *note);

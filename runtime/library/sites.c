@@ -34,13 +34,15 @@ static struct shape_state *find(const struct site_state *site, struct digest key
     return index_find(&site->shapes, key.low ^ device_kind.low, &address) ? (struct shape_state *)address : NULL;
 }
 
-struct shape_state *shape_state_of(struct site_state *site, struct shape shape, struct digest device_kind, bool *is_new) {
+struct shape_state *shape_state_of(struct site_state *site, struct shape shape, struct digest device_kind,
+                                   bool *is_new) {
     bool is_class = site->account->exact_shapes == MOST_EXACT_SHAPES;
     struct shape_state *state = find(site, shape.exact, device_kind) ?: find(site, shape.class, device_kind);
     *is_new = !state;
     if (state || !(state = malloc(sizeof *state)))
         return state;
-    *state = (struct shape_state){.key = is_class ? shape.class : shape.exact, .is_class = is_class, .winner = POINT_ORIGINAL};
+    *state = (struct shape_state){
+        .key = is_class ? shape.class : shape.exact, .is_class = is_class, .winner = POINT_ORIGINAL};
     if (!index_set(&site->shapes, state->key.low ^ device_kind.low, (size_t)state)) {
         free(state);
         return NULL;

@@ -37,4 +37,5 @@ struct site_state {
 
 /* These return null for lack of memory. */
 struct site_state *site_state_of(const struct gputune_call *call, const struct space *space);
-struct shape_state *shape_state_of(struct site_state *site, struct shape shape, struct digest device_kind, bool *is_new);
+struct shape_state *shape_state_of(struct site_state *site, struct shape shape, struct digest device_kind,
+                                   bool *is_new);

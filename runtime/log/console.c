@@ -27,8 +27,8 @@ static bool shows_progress(enum verbosity verbosity) {
 static void show_progress(const struct record *record) {
     size_t size = space_size(&record->space);
     int filled = (int)(BAR_WIDTH * record->results.count / size);
-    dprintf(STDERR_FILENO, "\r\033[Kgputune: %.24s [%-*.*s] %zu/%zu", record->name, BAR_WIDTH, filled, "########################",
-            record->results.count, size);
+    dprintf(STDERR_FILENO, "\r\033[Kgputune: %.24s [%-*.*s] %zu/%zu", record->name, BAR_WIDTH, filled,
+            "########################", record->results.count, size);
 }
 
 void console_trial(enum verbosity verbosity, const struct record *record, const struct result *result) {
@@ -36,7 +36,8 @@ void console_trial(enum verbosity verbosity, const struct record *record, const 
         show_progress(record);
     if (verbosity != VERBOSITY_TRIALS)
         return;
-    struct phrase line = phrase_format("%s: %s: %s", record->name, space_label(&record->space, result->point).text, status_name(result->status));
+    struct phrase line = phrase_format("%s: %s: %s", record->name, space_label(&record->space, result->point).text,
+                                       status_name(result->status));
     if (result->time_us > 0)
         phrase_add(&line, ", %s", time_text(result->time_us).text);
     if (result->detail)
@@ -58,10 +59,10 @@ void console_summary(enum verbosity verbosity, const struct record *record) {
     else if (record->winner == POINT_ORIGINAL)
         phrase_add(&line, "the original stays, %s", time_text(winner->time_us).text);
     else
-        phrase_add(&line, "%s, %s, %.2fx as fast", space_label(&record->space, record->winner).text, time_text(winner->time_us).text,
-                   record->original.time_us / winner->time_us);
+        phrase_add(&line, "%s, %s, %.2fx as fast", space_label(&record->space, record->winner).text,
+                   time_text(winner->time_us).text, record->original.time_us / winner->time_us);
     if (record->decision == DECISION_TUNED)
-        phrase_add(&line, "; %zu trial%s in %.2f s%s", record->spent.trials, record->spent.trials == 1 ? "" : "s", record->tuning_s,
-                   record->is_complete ? "" : "; the next run goes on");
+        phrase_add(&line, "; %zu trial%s in %.2f s%s", record->spent.trials, record->spent.trials == 1 ? "" : "s",
+                   record->tuning_s, record->is_complete ? "" : "; the next run goes on");
     console_say(verbosity, line.text);
 }

@@ -16,11 +16,13 @@ void log_begin(struct log *log, const char *folder) {
     char started[32];
     clock_gettime(CLOCK_REALTIME, &now);
     strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now.tv_sec, &calendar));
-    *log = (struct log){.document = json_pack("{si ss so ss s[] s[]}", "format", LOG_FORMAT, "version", GPUTUNE_VERSION, "program",
-                                              json_from_bytes(program_invocation_short_name), "started", started, "notes", "sites")};
+    *log = (struct log){.document = json_pack("{si ss so ss s[] s[]}", "format", LOG_FORMAT, "version", GPUTUNE_VERSION,
+                                              "program", json_from_bytes(program_invocation_short_name), "started",
+                                              started, "notes", "sites")};
     if (*folder) {
         log->folder = path_format("%s/logs", folder);
-        log->path = path_format("%s/%011lld%09ld-%d.json", log->folder.text, (long long)now.tv_sec, now.tv_nsec, getpid());
+        log->path =
+            path_format("%s/%011lld%09ld-%d.json", log->folder.text, (long long)now.tv_sec, now.tv_nsec, getpid());
     }
 }
 
@@ -54,17 +56,21 @@ static json_t *variants(const struct record *record) {
 
 static json_t *entry_of(const struct record *record) {
     const struct effort *spent = &record->spent, *saved = &record->saved;
-    json_t *entry = json_pack("{so so si so so ss so sb}", "name", json_from_bytes(record->name), "file", json_from_bytes(record->file),
-                              "line", (int)record->line, "device", json_from_bytes(record->device), "shape", json_from_bytes(record->shape.text),
-                              "decision", decision_names[record->decision], "reason", json_from_bytes(record->reason.text), "complete", (int)record->is_complete);
-    json_object_update_new(entry, json_pack("{sI sI sI sI sf s{sI sI sI sI}}", "trials_run", (json_int_t)spent->trials, "reference_runs",
-                                            (json_int_t)spent->reference_runs, "comparisons_run", (json_int_t)spent->comparisons,
-                                            "bytes_transferred", (json_int_t)spent->bytes, "tuning_s", record->tuning_s, "saved", "trials",
-                                            (json_int_t)saved->trials, "reference_runs", (json_int_t)saved->reference_runs, "comparisons",
-                                            (json_int_t)saved->comparisons, "bytes", (json_int_t)saved->bytes));
-    json_object_update_new(entry, json_pack("{sI so so so so}", "space_size", (json_int_t)space_size(&record->space), "counters_note",
-                                            json_from_bytes(record->counters_note.text), "original", measured(record, &record->original), "best",
-                                            measured(record, record_find(record, record->winner)), "variants", variants(record)));
+    json_t *entry =
+        json_pack("{so so si so so ss so sb}", "name", json_from_bytes(record->name), "file",
+                  json_from_bytes(record->file), "line", (int)record->line, "device", json_from_bytes(record->device),
+                  "shape", json_from_bytes(record->shape.text), "decision", decision_names[record->decision], "reason",
+                  json_from_bytes(record->reason.text), "complete", (int)record->is_complete);
+    json_object_update_new(
+        entry, json_pack("{sI sI sI sI sf s{sI sI sI sI}}", "trials_run", (json_int_t)spent->trials, "reference_runs",
+                         (json_int_t)spent->reference_runs, "comparisons_run", (json_int_t)spent->comparisons,
+                         "bytes_transferred", (json_int_t)spent->bytes, "tuning_s", record->tuning_s, "saved", "trials",
+                         (json_int_t)saved->trials, "reference_runs", (json_int_t)saved->reference_runs, "comparisons",
+                         (json_int_t)saved->comparisons, "bytes", (json_int_t)saved->bytes));
+    json_object_update_new(
+        entry, json_pack("{sI so so so so}", "space_size", (json_int_t)space_size(&record->space), "counters_note",
+                         json_from_bytes(record->counters_note.text), "original", measured(record, &record->original),
+                         "best", measured(record, record_find(record, record->winner)), "variants", variants(record)));
     return entry;
 }
 
@@ -92,7 +98,8 @@ static bool publish(const struct log *log) {
     struct path partial = path_format("%s.part", log->path.text);
     if (!folder_make(log->folder.text))
         return false;
-    if (json_dump_file(log->document, partial.text, JSON_COMPACT | JSON_REAL_PRECISION(9)) == 0 && rename(partial.text, log->path.text) == 0)
+    if (json_dump_file(log->document, partial.text, JSON_COMPACT | JSON_REAL_PRECISION(9)) == 0 &&
+        rename(partial.text, log->path.text) == 0)
         return true;
     unlink(partial.text);
     return false;

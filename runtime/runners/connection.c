@@ -24,7 +24,8 @@ static bool starts_with_any(const char *text, const char *const *prefixes) {
 /* The worker needs the program's driver and GPUs, and none of its preloads, MPI ranks or debugging aids. */
 static void choose_environment(char *variables[MOST_VARIABLES]) {
     static const char *const kept[] = {"CUDA_", "LD_LIBRARY_PATH=", "HOME=", "TMPDIR=", NULL};
-    static const char *const dropped[] = {"CUDA_LAUNCH_BLOCKING=", "CUDA_INJECTION", "CUDA_ENABLE_", "CUDA_DEVICE_WAITS_", NULL};
+    static const char *const dropped[] = {"CUDA_LAUNCH_BLOCKING=", "CUDA_INJECTION", "CUDA_ENABLE_",
+                                          "CUDA_DEVICE_WAITS_", NULL};
     size_t count = 0;
     for (char **variable = environ; variable && *variable && count + 1 < MOST_VARIABLES; variable++)
         if (starts_with_any(*variable, kept) && !starts_with_any(*variable, dropped))
@@ -111,7 +112,8 @@ static struct reply lost(void) {
 static struct reply receive(const struct connection *connection, double timeout_s) {
     struct reply reply;
     if (!wait_for(connection->socket, POLLIN, timeout_s))
-        return (struct reply){.outcome = OUTCOME_TIMEOUT, .message = phrase_format("not finished after %.1f s", timeout_s)};
+        return (struct reply){.outcome = OUTCOME_TIMEOUT,
+                              .message = phrase_format("not finished after %.1f s", timeout_s)};
     return recv(connection->socket, &reply, sizeof reply, MSG_DONTWAIT) == sizeof reply ? reply : lost();
 }
 
@@ -140,7 +142,8 @@ static bool send_request(const struct connection *connection, struct request req
 struct reply connection_ask(struct connection *connection, struct request request, int file, double timeout_s) {
     if (!connection->is_open)
         return lost();
-    struct reply reply = connection->was_greeted ? (struct reply){.outcome = OUTCOME_DONE} : receive_greeting(connection);
+    struct reply reply =
+        connection->was_greeted ? (struct reply){.outcome = OUTCOME_DONE} : receive_greeting(connection);
     if (reply.outcome == OUTCOME_DONE)
         reply = send_request(connection, request, file) ? receive(connection, timeout_s) : lost();
     if (reply.outcome >= OUTCOME_FAULT)

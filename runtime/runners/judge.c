@@ -40,7 +40,9 @@ bool judge_run_original(struct judge *judge) {
     struct replica *replica = judge->replica;
     if (!replica_ask(replica, (struct request){REQUEST_RUN, 0}, replica->call->written, &reply))
         return false;
-    return reply.outcome == OUTCOME_DONE || obstruct(replica->obstacle, OBSTACLE_MACHINE, "the original fails on a copy of its memory: %s", reply.message.text);
+    return reply.outcome == OUTCOME_DONE ||
+           obstruct(replica->obstacle, OBSTACLE_MACHINE, "the original fails on a copy of its memory: %s",
+                    reply.message.text);
 }
 
 /* Needs nothing from the host. */
@@ -48,12 +50,17 @@ static bool find_stray_write(const struct judge *judge, struct phrase *detail) {
     for (size_t index = 0; index < buffer_count(judge); index++) {
         const struct buffer *buffer = buffer_at(judge, index);
         const struct summary *summary = &replica_summaries(judge->replica)[index];
-        bool is_as_original = judge->standards[index].is_written ? digest_equal(last_digest(judge, index), judge->standards[index].accepted)
-                                                                 : !summary->changed_words;
+        bool is_as_original = judge->standards[index].is_written
+                                  ? digest_equal(last_digest(judge, index), judge->standards[index].accepted)
+                                  : !summary->changed_words;
         if (judge_ignores(judge, index) || is_compared(judge, index) || is_as_original)
             continue;
-        struct phrase place = element_name(buffer->type, buffer->name, buffer->offset + (summary->changed_words ? (long long)~summary->not_first_change : 0));
-        *detail = phrase_format(buffer->role == ROLE_CANARY ? "writes outside the allocation, at %s" : "changes %s, which should stay as it is", place.text);
+        struct phrase place =
+            element_name(buffer->type, buffer->name,
+                         buffer->offset + (summary->changed_words ? (long long)~summary->not_first_change : 0));
+        *detail = phrase_format(buffer->role == ROLE_CANARY ? "writes outside the allocation, at %s"
+                                                            : "changes %s, which should stay as it is",
+                                place.text);
         return true;
     }
     return false;
@@ -140,7 +147,8 @@ static bool run_launch(struct judge *judge, const struct gputune_launch *launch,
 bool judge_launch(struct judge *judge, const struct gputune_launch *launch, struct verdict *verdict) {
     if (!run_launch(judge, launch, verdict))
         return false;
-    if (verdict->status == STATUS_OK && lacks_expected_bytes(judge) && !(fetch_expected_bytes(judge) && run_launch(judge, launch, verdict)))
+    if (verdict->status == STATUS_OK && lacks_expected_bytes(judge) &&
+        !(fetch_expected_bytes(judge) && run_launch(judge, launch, verdict)))
         return false;
     for (size_t index = 0; verdict->status == STATUS_OK && index < buffer_count(judge); index++) {
         if (is_compared(judge, index) && !judge_buffer(judge, index, &verdict->detail))

@@ -7,9 +7,9 @@
 
 /* What is expected of one buffer. */
 struct standard {
-    bool is_written;        /* otherwise it must stay as it is */
-    struct digest accepted; /* the original's result; zero while that is itself on trial */
-    struct digest identity; /* of the expected bytes */
+    bool is_written;             /* otherwise it must stay as it is */
+    struct digest accepted;      /* the original's result; zero while that is itself on trial */
+    struct digest identity;      /* of the expected bytes */
     struct expectation expected; /* the original's bytes are fetched only once a comparison needs them */
     void *fetched;
 };

@@ -62,7 +62,8 @@ static bool read_line(struct reader *reader) {
             return split_line(reader);
     }
     gzerror(reader->file, &code);
-    return code != Z_OK && fail(reader, NULL, code == Z_ERRNO ? strerror(errno) : "the compressed data are damaged or cut short");
+    return code != Z_OK &&
+           fail(reader, NULL, code == Z_ERRNO ? strerror(errno) : "the compressed data are damaged or cut short");
 }
 
 static const char *keep_text(struct reader *reader, const char *text) {
@@ -120,7 +121,9 @@ static bool read_measurements(struct reader *reader, struct recorded_row *row) {
     size_t time = reader->recording->param_count;
     const char *status = reader->fields[time + 1];
     double number;
-    row->status = !strcmp(status, "ok") ? STATUS_OK : !strcmp(status, "compile_failed") ? STATUS_COMPILE_ERROR : STATUS_CRASHED;
+    row->status = !strcmp(status, "ok")               ? STATUS_OK
+                  : !strcmp(status, "compile_failed") ? STATUS_COMPILE_ERROR
+                                                      : STATUS_CRASHED;
     if (row->status == STATUS_CRASHED && strcmp(status, "runtime_failed") != 0 && strcmp(status, "failed") != 0)
         return fail(reader, status, "expected ok, compile_failed, runtime_failed or failed");
     if (row->status != STATUS_OK)
@@ -141,7 +144,8 @@ static bool read_measurements(struct reader *reader, struct recorded_row *row) {
 
 static bool read_row(struct reader *reader) {
     if (reader->field_count != reader->column_count)
-        return fail(reader, reader->fields[reader->field_count - 1], phrase_format("expected %zu fields, not %zu", reader->column_count, reader->field_count).text);
+        return fail(reader, reader->fields[reader->field_count - 1],
+                    phrase_format("expected %zu fields, not %zu", reader->column_count, reader->field_count).text);
     struct recorded_row *row = reader->recording->rows.count < MOST_ROWS ? LIST_ADD(reader->recording->rows) : NULL;
     if (!row)
         return fail(reader, NULL, "more than 2^20 rows");
@@ -156,11 +160,13 @@ static bool number_rows(struct reader *reader) {
     struct recording *recording = reader->recording;
     double size = 1;
     for (unsigned param = 0; param < recording->param_count; param++) {
-        recording->params[param] = (struct gputune_param){reader->columns[param], recording->values[param].items, recording->values[param].count, 0};
+        recording->params[param] = (struct gputune_param){reader->columns[param], recording->values[param].items,
+                                                          recording->values[param].count, 0};
         size *= (double)recording->values[param].count;
     }
     if (!recording->rows.count || size > MOST_POINTS)
-        return fail(reader, NULL, size > MOST_POINTS ? "the values make more than 2^26 combinations" : "there are no rows");
+        return fail(reader, NULL,
+                    size > MOST_POINTS ? "the values make more than 2^26 combinations" : "there are no rows");
     const unsigned *digit = reader->digits.items;
     LIST_EACH (row, recording->rows) {
         for (unsigned param = 0; param < recording->param_count; param++)

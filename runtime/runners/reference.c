@@ -43,7 +43,8 @@ static void *host_pointer(void *context, const void *pointer) {
     uint64_t offset = 0;
     const struct block *block = named_block_at(reference, (uintptr_t)pointer, &offset);
     if (!invocation->calls)
-        digest_add(&reference->inputs, (uint64_t[]){block ? rank_of(reference, block) : 0, block ? offset : !pointer}, 2 * sizeof offset);
+        digest_add(&reference->inputs, (uint64_t[]){block ? rank_of(reference, block) : 0, block ? offset : !pointer},
+                   2 * sizeof offset);
     return block ? reference->memory + block->contents + offset : (void *)pointer;
 }
 
@@ -100,10 +101,15 @@ static void add_contents_to_inputs(struct reference *reference) {
     digest_add(&reference->inputs, &sum, sizeof sum);
 }
 
-bool reference_open(struct reference *reference, const struct gputune_call *call, const struct capture *capture, struct obstacle *obstacle) {
-    void *memory = mmap(NULL, capture->file.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, capture->file.descriptor, 0);
-    *reference = (struct reference){.call = call, .capture = capture, .memory = memory == MAP_FAILED ? NULL : memory,
-                                    .ranks = calloc(capture->blocks.count + 1, sizeof(size_t)), .inputs = reference_code_key(call)};
+bool reference_open(struct reference *reference, const struct gputune_call *call, const struct capture *capture,
+                    struct obstacle *obstacle) {
+    void *memory = mmap(NULL, capture->file.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE,
+                        capture->file.descriptor, 0);
+    *reference = (struct reference){.call = call,
+                                    .capture = capture,
+                                    .memory = memory == MAP_FAILED ? NULL : memory,
+                                    .ranks = calloc(capture->blocks.count + 1, sizeof(size_t)),
+                                    .inputs = reference_code_key(call)};
     if (!reference->memory || !reference->ranks)
         return obstruct_no_memory(obstacle);
     if (!invoke(reference, false, obstacle))
@@ -120,7 +126,8 @@ void reference_close(struct reference *reference) {
 }
 
 const void *reference_result(const struct reference *reference, const struct buffer *buffer) {
-    bool is_reached = buffer->role != ROLE_CANARY && reference->capture->blocks.items[buffer->block].is_named_by_reference;
+    bool is_reached =
+        buffer->role != ROLE_CANARY && reference->capture->blocks.items[buffer->block].is_named_by_reference;
     return is_reached ? reference->memory + buffer->piece.contents : NULL;
 }
 
@@ -138,7 +145,8 @@ static struct digest key_of(struct reference *reference, const struct buffer *bu
 bool reference_recall(struct reference *reference, struct store *store) {
     LIST_EACH (buffer, reference->capture->buffers)
         if (reference_result(reference, buffer) &&
-            !store_find_reference(store, key_of(reference, buffer), reference->memory + buffer->piece.contents, buffer->piece.size))
+            !store_find_reference(store, key_of(reference, buffer), reference->memory + buffer->piece.contents,
+                                  buffer->piece.size))
             return false;
     return true;
 }
@@ -174,7 +182,8 @@ bool reference_call(struct reference *reference, struct store *store, struct obs
         const void *result = reference_result(reference, buffer);
         if (result)
             store_save_reference(store, key_of(reference, buffer), result,
-                                 buffer->is_overwritten || reference_changes(reference, buffer) ? buffer->piece.size : 0);
+                                 buffer->is_overwritten || reference_changes(reference, buffer) ? buffer->piece.size
+                                                                                                : 0);
     }
     return true;
 }

@@ -16,7 +16,8 @@ struct reference {
 struct digest reference_code_key(const struct gputune_call *call);
 
 /* Works out the inputs without calling. Close the reference even after a failure. */
-bool reference_open(struct reference *reference, const struct gputune_call *call, const struct capture *capture, struct obstacle *obstacle);
+bool reference_open(struct reference *reference, const struct gputune_call *call, const struct capture *capture,
+                    struct obstacle *obstacle);
 void reference_close(struct reference *reference);
 
 /* Either of these makes the result ready. */

@@ -7,13 +7,16 @@ static const struct recorded_row *row_of(const struct runner *runner, size_t poi
 
 /* Whether a row failed is learned only by trying it, as on a GPU. */
 static struct candidate examine(struct runner *runner, size_t point) {
-    return (struct candidate){.is_absent = !row_of(runner, point), .is_original = point == ((struct replay *)runner)->original,
-                              .identity = point, .signature = 1};
+    return (struct candidate){.is_absent = !row_of(runner, point),
+                              .is_original = point == ((struct replay *)runner)->original,
+                              .identity = point,
+                              .signature = 1};
 }
 
 static bool start(struct runner *runner) {
     const struct recorded_row *original = row_of(runner, POINT_ORIGINAL);
-    return (original && original->status == STATUS_OK) || obstruct(&runner->obstacle, OBSTACLE_MACHINE, "the recording has no time for the original");
+    return (original && original->status == STATUS_OK) ||
+           obstruct(&runner->obstacle, OBSTACLE_MACHINE, "the recording has no time for the original");
 }
 
 static bool validate(struct runner *runner, struct result *result) {

@@ -20,7 +20,8 @@ static bool set_launch(struct replica *replica, const struct gputune_launch *lau
     struct manifest *manifest = capture_manifest(&replica->capture);
     const char *name = replica->call->kernel_name(launch->kernel);
     manifest->launch = *launch;
-    return (name && (size_t)snprintf(manifest->kernel_name, sizeof manifest->kernel_name, "%s", name) < sizeof manifest->kernel_name) ||
+    return (name && (size_t)snprintf(manifest->kernel_name, sizeof manifest->kernel_name, "%s", name) <
+                        sizeof manifest->kernel_name) ||
            obstruct(replica->obstacle, OBSTACLE_MACHINE, "the CUDA runtime does not give the kernel's name");
 }
 
@@ -62,20 +63,23 @@ static bool load(struct replica *replica) {
     return replica->is_loaded || give_up(replica, &reply);
 }
 
-static bool ask_once(struct replica *replica, struct request request, const struct gputune_launch *launch, struct reply *reply) {
+static bool ask_once(struct replica *replica, struct request request, const struct gputune_launch *launch,
+                     struct reply *reply) {
     if ((!replica->is_loaded && !load(replica)) || (launch && !set_launch(replica, launch)))
         return false;
     *reply = send_request(replica, request);
     return true;
 }
 
-bool replica_ask(struct replica *replica, struct request request, const struct gputune_launch *launch, struct reply *reply) {
+bool replica_ask(struct replica *replica, struct request request, const struct gputune_launch *launch,
+                 struct reply *reply) {
     if (!ask_once(replica, request, launch, reply))
         return false;
     /* A worker that someone killed is not the variant's fault, unless it happens twice. */
     if (launch && reply->outcome == OUTCOME_LOST && !ask_once(replica, request, launch, reply))
         return false;
-    bool is_of_launch = launch && (reply->outcome == OUTCOME_FAULT || reply->outcome == OUTCOME_TIMEOUT || reply->outcome == OUTCOME_LOST);
+    bool is_of_launch = launch && (reply->outcome == OUTCOME_FAULT || reply->outcome == OUTCOME_TIMEOUT ||
+                                   reply->outcome == OUTCOME_LOST);
     return reply->outcome < OUTCOME_FAULT || is_of_launch || give_up(replica, reply);
 }
 

@@ -22,8 +22,11 @@ static bool take_first_run_as_standard(struct judge *judge) {
         const struct buffer *buffer = &capture->buffers.items[index];
         const struct summary *summary = &replica_summaries(judge->replica)[index];
         const char *unchanged = summary->changed_words ? NULL : capture->file.bytes + buffer->piece.contents;
-        judge->standards[index] = (struct standard){summary->changed_words != 0, summary_digest(summary), summary_digest(summary),
-                                                    {buffer->type, unchanged, buffer->piece.size, 0}, NULL};
+        judge->standards[index] = (struct standard){summary->changed_words != 0,
+                                                    summary_digest(summary),
+                                                    summary_digest(summary),
+                                                    {buffer->type, unchanged, buffer->piece.size, 0},
+                                                    NULL};
     }
     return true;
 }
@@ -40,17 +43,21 @@ static bool check_repeatability(struct judge *judge, bool *is_bitwise) {
         return false;
     return verdict.status == STATUS_OK ||
            obstruct(judge->replica->obstacle, verdict.status == STATUS_WRONG ? OBSTACLE_PROGRAM : OBSTACLE_MACHINE,
-                    "two runs of the original differ (%.200s); name the results with out(...) or what may vary with scratch(...), "
-                    "or widen tolerance(...)", verdict.detail.text);
+                    "two runs of the original differ (%.200s); name the results with out(...) or what may vary with "
+                    "scratch(...), "
+                    "or widen tolerance(...)",
+                    verdict.detail.text);
 }
 
 static bool reproduces_result(struct judge *judge, bool is_bitwise, bool *reproduces) {
     struct verdict verdict;
     struct reply reply;
     const struct gputune_launch *original = judge->replica->call->written;
-    if (is_bitwise ? !replica_ask(judge->replica, (struct request){REQUEST_RUN, 0}, original, &reply) : !judge_launch(judge, original, &verdict))
+    if (is_bitwise ? !replica_ask(judge->replica, (struct request){REQUEST_RUN, 0}, original, &reply)
+                   : !judge_launch(judge, original, &verdict))
         return false;
-    *reproduces = is_bitwise ? reply.outcome == OUTCOME_DONE && judge_sees_same_digests(judge) : verdict.status == STATUS_OK;
+    *reproduces =
+        is_bitwise ? reply.outcome == OUTCOME_DONE && judge_sees_same_digests(judge) : verdict.status == STATUS_OK;
     return true;
 }
 
@@ -71,7 +78,8 @@ static bool probe(struct judge *judge, size_t index, bool is_bitwise) {
     buffer->is_poisoned = reproduces;
     buffer->is_overwritten = reproduces && reply.poisoned_bytes * buffer->piece.poison_stride >= buffer->piece.size;
     standard->is_written = was_written || reproduces;
-    return reproduces || !replica->is_loaded || replica_ask(replica, (struct request){REQUEST_UNPOISON, index}, NULL, &reply);
+    return reproduces || !replica->is_loaded ||
+           replica_ask(replica, (struct request){REQUEST_UNPOISON, index}, NULL, &reply);
 }
 
 /* A buffer that the original seems to leave alone may be an output that already holds the answer. */
@@ -97,10 +105,12 @@ static bool check_informative(struct judge *judge) {
     if (!judge_run_original(judge))
         return false;
     for (size_t index = 0; index < capture_of(judge)->buffers.count; index++)
-        if (capture_of(judge)->buffers.items[index].role == ROLE_RESULT && replica_summaries(judge->replica)[index].changed_to_nonzero)
+        if (capture_of(judge)->buffers.items[index].role == ROLE_RESULT &&
+            replica_summaries(judge->replica)[index].changed_to_nonzero)
             return true;
     return obstruct(judge->replica->obstacle, OBSTACLE_INPUT,
-                    "the original writes only zeros or nothing on this input, so a wrong variant could pass; a later launch may be tuned");
+                    "the original writes only zeros or nothing on this input, so a wrong variant could pass; a later "
+                    "launch may be tuned");
 }
 
 /* From here on, the original's digest is accepted only because the original has passed. */
@@ -112,7 +122,9 @@ static bool try_original_against(struct judge *judge, const struct reference *re
         const void *result = reference_result(reference, buffer);
         if (!result || buffer->role != ROLE_RESULT || !(standard->is_written || reference_changes(reference, buffer)))
             continue;
-        *standard = (struct standard){.is_written = true, .expected = {buffer->type, result, buffer->piece.size, 0}, .fetched = standard->fetched};
+        *standard = (struct standard){.is_written = true,
+                                      .expected = {buffer->type, result, buffer->piece.size, 0},
+                                      .fetched = standard->fetched};
         digest_add(&standard->identity, result, buffer->piece.size);
     }
     if (!judge_launch(judge, judge->replica->call->written, verdict))
@@ -139,12 +151,14 @@ static bool adopt_reference(struct judge *judge, struct reference *reference) {
     judge->record->spent.reference_runs++;
     if (!reference_call(reference, judge->store, obstacle) || !try_original_against(judge, reference, &verdict))
         return false;
-    return verdict.status == STATUS_OK || obstruct(obstacle, verdict.status == STATUS_WRONG ? OBSTACLE_PROGRAM : OBSTACLE_MACHINE,
-                                                   "the original does not match the reference: %.300s", verdict.detail.text);
+    return verdict.status == STATUS_OK ||
+           obstruct(obstacle, verdict.status == STATUS_WRONG ? OBSTACLE_PROGRAM : OBSTACLE_MACHINE,
+                    "the original does not match the reference: %.300s", verdict.detail.text);
 }
 
 bool truth_establish(struct judge *judge, struct reference *reference) {
     bool is_bitwise = false;
-    return take_first_run_as_standard(judge) && check_repeatability(judge, &is_bitwise) && poison_outputs(judge, is_bitwise) &&
-           check_informative(judge) && (!judge->replica->call->site->reference_key || adopt_reference(judge, reference));
+    return take_first_run_as_standard(judge) && check_repeatability(judge, &is_bitwise) &&
+           poison_outputs(judge, is_bitwise) && check_informative(judge) &&
+           (!judge->replica->call->site->reference_key || adopt_reference(judge, reference));
 }

@@ -13,7 +13,8 @@ enum { POLL_INTERVAL_US = 100 };
 int turn_take(const char *folder, const struct device *device, struct obstacle *obstacle) {
     struct digest name = {0};
     digest_add(&name, &device->uuid, sizeof device->uuid);
-    struct path locks = path_format("%s/locks", folder), path = path_format("%s/%016llx", locks.text, (unsigned long long)name.low);
+    struct path locks = path_format("%s/locks", folder),
+                path = path_format("%s/%016llx", locks.text, (unsigned long long)name.low);
     int turn = folder_make(locks.text) ? open(path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
     if (turn < 0) {
         obstruct(obstacle, OBSTACLE_MACHINE, "cannot open %s: %s", path.text, strerror(errno));
@@ -46,11 +47,13 @@ bool stream_wait(CUstream stream, double deadline_s, struct obstacle *obstacle) 
     if (event)
         (void)driver.cuEventDestroy(event);
     if (code == CUDA_ERROR_NOT_READY)
-        return obstruct(obstacle, OBSTACLE_BUSY, "the work before the launch in its stream did not finish within the budget");
+        return obstruct(obstacle, OBSTACLE_BUSY,
+                        "the work before the launch in its stream did not finish within the budget");
     return !code || obstruct(obstacle, OBSTACLE_MACHINE, "the launch's stream has failed: %s", driver_error(code));
 }
 
 bool stream_is_capturing(CUstream stream) {
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-    return driver.cuStreamIsCapturing(stream, &status) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT || status != CU_STREAM_CAPTURE_STATUS_NONE;
+    return driver.cuStreamIsCapturing(stream, &status) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ||
+           status != CU_STREAM_CAPTURE_STATUS_NONE;
 }

@@ -19,10 +19,12 @@ static void describe_unguarded(void *context) {
     const struct meeting *meeting = description->meeting;
     long long numbers[GPUTUNE_MOST_PARAMS];
     variant_numbers(&meeting->space, description->point, numbers);
-    description->refusal = meeting->call->describe(meeting->call->context, space_combination(&meeting->space, description->point), numbers, description->launch);
+    description->refusal = meeting->call->describe(
+        meeting->call->context, space_combination(&meeting->space, description->point), numbers, description->launch);
 }
 
-static bool describe(const struct meeting *meeting, size_t point, struct gputune_launch *launch, struct phrase *refusal) {
+static bool describe(const struct meeting *meeting, size_t point, struct gputune_launch *launch,
+                     struct phrase *refusal) {
     struct description description = {meeting, point, launch, NULL};
     struct phrase cause;
     meeting->call->set_escape(guard_escape);
@@ -48,13 +50,16 @@ static struct digest digest_of_operands(const struct gputune_launch *launch) {
 bool original_is_recomputed(const struct meeting *meeting) {
     struct gputune_launch launch;
     struct phrase refusal;
-    return describe(meeting, POINT_ORIGINAL, &launch, &refusal) && digest_equal(digest_of_operands(&launch), digest_of_operands(meeting->call->written));
+    return describe(meeting, POINT_ORIGINAL, &launch, &refusal) &&
+           digest_equal(digest_of_operands(&launch), digest_of_operands(meeting->call->written));
 }
 
-static void identify(const struct meeting *meeting, size_t point, struct gputune_launch *launch, struct candidate *candidate) {
+static void identify(const struct meeting *meeting, size_t point, struct gputune_launch *launch,
+                     struct candidate *candidate) {
     const struct gputune_launch *written = meeting->call->written;
     struct digest identity = digest_of_operands(launch);
-    candidate->is_original = digest_equal(identity, digest_of_operands(written)) && (launch->kernel == written->kernel || space_keeps_code(&meeting->space, point));
+    candidate->is_original = digest_equal(identity, digest_of_operands(written)) &&
+                             (launch->kernel == written->kernel || space_keeps_code(&meeting->space, point));
     digest_add_number(&identity, (uintptr_t)launch->kernel);
     candidate->identity = identity.low;
     launch->instance = NULL; /* it names the clone, which the config does already */
@@ -66,10 +71,11 @@ static struct candidate refuse(enum status status, const char *detail) {
 }
 
 struct candidate variant_examine(const struct meeting *meeting, size_t point, struct gputune_launch *launch) {
-    const struct gputune_combination *combination = &meeting->call->site->combinations[space_combination(&meeting->space, point)];
+    const struct gputune_combination *combination =
+        &meeting->call->site->combinations[space_combination(&meeting->space, point)];
     struct candidate candidate = {.status = STATUS_INFEASIBLE};
     if (combination->failed_requirement)
-        return refuse(STATUS_INFEASIBLE, combination->failed_requirement);
+        return refuse(STATUS_INFEASIBLE, phrase_format("requires %s", combination->failed_requirement).text);
     if (combination->compile_error)
         return refuse(STATUS_COMPILE_ERROR, combination->compile_error);
     if (!describe(meeting, point, launch, &candidate.detail))

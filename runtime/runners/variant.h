@@ -13,5 +13,6 @@ struct meeting {
 void variant_numbers(const struct space *space, size_t point, long long numbers[GPUTUNE_MOST_PARAMS]);
 /* Fills in `launch` if the candidate's status is STATUS_OK. */
 struct candidate variant_examine(const struct meeting *meeting, size_t point, struct gputune_launch *launch);
-/* False if a local of the launch was computed from something that has changed since, so that no variant can be trusted. */
+/* False if a local of the launch was computed from something that has changed since, so that no variant can be trusted.
+ */
 bool original_is_recomputed(const struct meeting *meeting);

@@ -31,8 +31,10 @@ static bool start(struct runner *runner) {
     self->turn = turn_take(self->setting.folder, meeting->device, obstacle);
     /* The worker comes first, so that it starts up while the memory is copied. */
     return self->turn >= 0 && connection_open(self->setting.connection, obstacle) &&
-           stream_wait(meeting->call->stream, fmax(self->setting.deadline_s, clock_now_s() + shortest_wait_s), obstacle) &&
-           capture_take(&self->replica.capture, meeting->call, meeting->device, obstacle) && truth_establish(&self->judge, &self->reference);
+           stream_wait(meeting->call->stream, fmax(self->setting.deadline_s, clock_now_s() + shortest_wait_s),
+                       obstacle) &&
+           capture_take(&self->replica.capture, meeting->call, meeting->device, obstacle) &&
+           truth_establish(&self->judge, &self->reference);
 }
 
 /* Null if the point's host code now refuses it. */
@@ -68,7 +70,8 @@ static bool take_time(struct runner *runner, struct result *result, double *time
         return false;
     struct verdict verdict = verdict_of_reply(&reply);
     if (verdict.status != STATUS_OK && result->point == POINT_ORIGINAL)
-        return obstruct(&runner->obstacle, OBSTACLE_MACHINE, "the original failed while it was timed: %s", verdict.detail.text);
+        return obstruct(&runner->obstacle, OBSTACLE_MACHINE, "the original failed while it was timed: %s",
+                        verdict.detail.text);
     if (verdict.status != STATUS_OK)
         result_set(result, verdict.status, verdict.detail.text);
     *time_us = reply.time_us;
@@ -117,8 +120,15 @@ struct runner *worker_runner_create(struct worker_setting setting) {
         .runner = {.operations = &operations},
         .setting = setting,
         .turn = -1,
-        .replica = {.connection = setting.connection, .call = setting.meeting->call, .obstacle = &self->runner.obstacle, .timeout_s = first_timeout_s},
-        .judge = {&self->replica, setting.store, setting.record, {site->is_exact, site->absolute_tolerance, site->relative_tolerance}, NULL},
+        .replica = {.connection = setting.connection,
+                    .call = setting.meeting->call,
+                    .obstacle = &self->runner.obstacle,
+                    .timeout_s = first_timeout_s},
+        .judge = {&self->replica,
+                  setting.store,
+                  setting.record,
+                  {site->is_exact, site->absolute_tolerance, site->relative_tolerance},
+                  NULL},
     };
     return &self->runner;
 }

@@ -108,7 +108,8 @@ static bool migrate(struct store *store) {
     int format = read_format(store); /* another process may have been first */
     bool is_whole = format >= 0;
     for (; is_whole && format < current_format; format++)
-        is_whole = database_run(store, migrations[format]) && database_run(store, phrase_format("PRAGMA user_version = %d", format + 1).text);
+        is_whole = database_run(store, migrations[format]) &&
+                   database_run(store, phrase_format("PRAGMA user_version = %d", format + 1).text);
     return database_end(store, is_whole);
 }
 
@@ -121,7 +122,9 @@ static bool connect_to_file(struct store *store, bool may_write) {
     store->is_writable = !sqlite3_db_readonly(store->database, "main");
     int format = read_format(store);
     if (format > current_format)
-        store->trouble = phrase_format("the store %.250s is of format %d, from a newer gputune; upgrade, or set GPUTUNE_DIR", store->path.text, format);
+        store->trouble =
+            phrase_format("the store %.250s is of format %d, from a newer gputune; upgrade, or set GPUTUNE_DIR",
+                          store->path.text, format);
     return format == current_format || (format >= 0 && format < current_format && migrate(store));
 }
 

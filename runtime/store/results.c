@@ -26,11 +26,13 @@ static bool point_of_text(const struct space *space, const char *text, size_t *p
 
 static void load_results(struct store *store, const struct store_keys *keys, struct record *record) {
     sqlite3_stmt *rows = database_query(store,
-        "SELECT config, status, time_us, detail, counters, signature, is_original FROM results WHERE context = ? ORDER BY rowid",
-        "k", keys->context);
+                                        "SELECT config, status, time_us, detail, counters, signature, is_original FROM "
+                                        "results WHERE context = ? ORDER BY rowid",
+                                        "k", keys->context);
     while (database_next_row(store, rows)) {
         size_t point;
-        struct result *result = point_of_text(&record->space, column_text(rows, 0), &point) ? record_add(record, point) : NULL;
+        struct result *result =
+            point_of_text(&record->space, column_text(rows, 0), &point) ? record_add(record, point) : NULL;
         if (!result)
             continue;
         result_set(result, status_named(column_text(rows, 1)), column_text(rows, 3));
@@ -47,16 +49,19 @@ static void load_results(struct store *store, const struct store_keys *keys, str
 struct stored_decision store_load(struct store *store, const struct store_keys *keys, struct record *record) {
     struct stored_decision decision = {.winner = POINT_ORIGINAL};
     load_results(store, keys, record);
-    sqlite3_stmt *row = database_query(store, "SELECT is_complete, space = ? AS is_of_this_space, winner, reason, counters_note FROM decisions "
- "WHERE context = ? ORDER BY is_of_this_space DESC, rowid DESC LIMIT 1",
-                                       "kk", keys->space, keys->context);
+    sqlite3_stmt *row = database_query(
+        store,
+        "SELECT is_complete, space = ? AS is_of_this_space, winner, reason, counters_note FROM decisions "
+        "WHERE context = ? ORDER BY is_of_this_space DESC, rowid DESC LIMIT 1",
+        "kk", keys->space, keys->context);
     if (database_next_row(store, row)) {
         decision.is_complete = sqlite3_column_int(row, 0);
         decision.is_of_this_space = sqlite3_column_int(row, 1);
         decision.reason = phrase_format("%s", column_text(row, 3));
         decision.counters_note = phrase_format("%s", column_text(row, 4));
         size_t point;
-        const struct result *winner = point_of_text(&record->space, column_text(row, 2), &point) ? record_find(record, point) : NULL;
+        const struct result *winner =
+            point_of_text(&record->space, column_text(row, 2), &point) ? record_find(record, point) : NULL;
         decision.has_winner = winner && winner->status == STATUS_OK;
         decision.winner = decision.has_winner ? point : POINT_ORIGINAL;
     }
@@ -64,16 +69,20 @@ struct stored_decision store_load(struct store *store, const struct store_keys *
     return decision;
 }
 
-static bool save_result(struct store *store, const struct store_keys *keys, const struct space *space, const struct result *result) {
+static bool save_result(struct store *store, const struct store_keys *keys, const struct space *space,
+                        const struct result *result) {
     if (!result->is_unsaved)
         return true;
     char *config = text_of_point(space, result->point), *counters = json_dumps(result->counters, JSON_COMPACT);
     /* An update keeps the row's number, which is the order tried. */
-    bool is_saved = database_finish(store, database_query(store,
-        "INSERT INTO results VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (context, config) DO UPDATE SET "
-        "status = ?3, time_us = ?4, detail = ?5, counters = ?6, signature = ?7, is_original = ?8",
-        "kttdttii", keys->context, config, status_name(result->status), result->time_us, json_string_value(result->detail), counters,
-        (int64_t)result->signature, (int64_t)result->is_original));
+    bool is_saved = database_finish(
+        store,
+        database_query(
+            store,
+            "INSERT INTO results VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (context, config) DO UPDATE SET "
+            "status = ?3, time_us = ?4, detail = ?5, counters = ?6, signature = ?7, is_original = ?8",
+            "kttdttii", keys->context, config, status_name(result->status), result->time_us,
+            json_string_value(result->detail), counters, (int64_t)result->signature, (int64_t)result->is_original));
     free(config);
     free(counters);
     return is_saved;
@@ -99,28 +108,35 @@ void store_save_results(struct store *store, const struct store_keys *keys, stru
 
 static bool insert_decision(struct store *store, const struct store_keys *keys, const struct record *record) {
     char *winner = text_of_point(&record->space, record->winner);
-    bool is_saved = database_finish(store, database_query(store,
-        "INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "kkkttttitti", keys->context, keys->family, keys->space,
-        record->name, record->device, record->shape.text, winner, (int64_t)record->is_complete, record->reason.text,
-        record->counters_note.text, (int64_t)time(NULL)));
+    bool is_saved = database_finish(
+        store, database_query(store, "INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                              "kkkttttitti", keys->context, keys->family, keys->space, record->name, record->device,
+                              record->shape.text, winner, (int64_t)record->is_complete, record->reason.text,
+                              record->counters_note.text, (int64_t)time(NULL)));
     free(winner);
     return is_saved;
 }
 
 void store_save_decision(struct store *store, const struct store_keys *keys, struct record *record) {
-    if (database_begin(store) && database_end(store, insert_results(store, keys, record) && insert_decision(store, keys, record)))
+    if (database_begin(store) &&
+        database_end(store, insert_results(store, keys, record) && insert_decision(store, keys, record)))
         mark_saved(record);
 }
 
 void store_forget(struct store *store, const struct store_keys *keys) {
     if (database_begin(store))
-        database_end(store, database_finish(store, database_query(store, "DELETE FROM results WHERE context = ?", "k", keys->context)) &&
-                            database_finish(store, database_query(store, "DELETE FROM decisions WHERE context = ?", "k", keys->context)));
+        database_end(store, database_finish(store, database_query(store, "DELETE FROM results WHERE context = ?", "k",
+                                                                  keys->context)) &&
+                                database_finish(store, database_query(store, "DELETE FROM decisions WHERE context = ?",
+                                                                      "k", keys->context)));
 }
 
-size_t store_neighbours(struct store *store, const struct store_keys *keys, const struct space *space, size_t *points, size_t most) {
-    sqlite3_stmt *rows = database_query(store,
-        "SELECT winner FROM decisions WHERE family = ? AND winner != '' GROUP BY winner ORDER BY max(rowid) DESC", "k", keys->family);
+size_t store_neighbours(struct store *store, const struct store_keys *keys, const struct space *space, size_t *points,
+                        size_t most) {
+    sqlite3_stmt *rows = database_query(
+        store,
+        "SELECT winner FROM decisions WHERE family = ? AND winner != '' GROUP BY winner ORDER BY max(rowid) DESC", "k",
+        keys->family);
     size_t count = 0;
     while (count < most && database_next_row(store, rows))
         count += point_of_text(space, column_text(rows, 0), &points[count]);

@@ -33,7 +33,8 @@ void store_save_results(struct store *store, const struct store_keys *keys, stru
 void store_save_decision(struct store *store, const struct store_keys *keys, struct record *record);
 void store_forget(struct store *store, const struct store_keys *keys);
 /* The latest distinct winners of other shapes. Returns how many. */
-size_t store_neighbours(struct store *store, const struct store_keys *keys, const struct space *space, size_t *points, size_t most);
+size_t store_neighbours(struct store *store, const struct store_keys *keys, const struct space *space, size_t *points,
+                        size_t most);
 
 /* How a comparison came out: an empty `difference` for a match. */
 bool store_find_verdict(struct store *store, struct digest key, struct phrase *difference);

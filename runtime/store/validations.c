@@ -17,13 +17,14 @@ bool store_find_verdict(struct store *store, struct digest key, struct phrase *d
 
 void store_save_verdict(struct store *store, struct digest key, const char *difference) {
     if (store_is_writable(store))
-        database_finish(store, database_query(store, "INSERT OR REPLACE INTO verdicts VALUES (?, ?)", "kt", key, difference));
+        database_finish(store,
+                        database_query(store, "INSERT OR REPLACE INTO verdicts VALUES (?, ?)", "kt", key, difference));
 }
 
 /* Uses have a table of their own, since SQLite rewrites a whole row to change one column. */
 static bool note_use(struct store *store, struct digest key, size_t size) {
-    return database_finish(store, database_query(store, "INSERT OR REPLACE INTO reference_uses VALUES (?, ?, ?)", "kii", key,
-                                                 (int64_t)size, (int64_t)time(NULL)));
+    return database_finish(store, database_query(store, "INSERT OR REPLACE INTO reference_uses VALUES (?, ?, ?)", "kii",
+                                                 key, (int64_t)size, (int64_t)time(NULL)));
 }
 
 bool store_find_reference(struct store *store, struct digest key, void *bytes, size_t size) {
@@ -41,9 +42,13 @@ bool store_find_reference(struct store *store, struct digest key, void *bytes, s
 }
 
 static bool drop_least_recent(struct store *store, int64_t room) {
-    return database_finish(store, database_query(store,
-               "DELETE FROM reference_uses WHERE key IN (SELECT key FROM "
-               "(SELECT key, sum(size) OVER (ORDER BY rowid DESC) AS newer FROM reference_uses) WHERE newer > ?)", "i", room)) &&
+    return database_finish(
+               store,
+               database_query(
+                   store,
+                   "DELETE FROM reference_uses WHERE key IN (SELECT key FROM "
+                   "(SELECT key, sum(size) OVER (ORDER BY rowid DESC) AS newer FROM reference_uses) WHERE newer > ?)",
+                   "i", room)) &&
            database_run(store, "DELETE FROM reference_results WHERE key NOT IN (SELECT key FROM reference_uses)");
 }
 

@@ -24,7 +24,8 @@ uint64_t host_memory_available(void) {
     uint64_t available = UINT64_MAX, kibibytes, limit, used, shared;
     if (read_number("/proc/meminfo", "MemAvailable:", &kibibytes))
         available = kibibytes * 1024;
-    if (read_number("/sys/fs/cgroup/memory.max", "", &limit) && read_number("/sys/fs/cgroup/memory.stat", "anon ", &used) &&
+    if (read_number("/sys/fs/cgroup/memory.max", "", &limit) &&
+        read_number("/sys/fs/cgroup/memory.stat", "anon ", &used) &&
         read_number("/sys/fs/cgroup/memory.stat", "shmem ", &shared)) {
         uint64_t allowed = limit > used + shared ? limit - used - shared : 0;
         available = allowed < available ? allowed : available;

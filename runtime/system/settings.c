@@ -19,8 +19,8 @@ static const char *value_of(const char *name) {
 }
 
 static void complain(struct settings *settings, const char *name, const char *wanted, const char *standing) {
-    phrase_add(&settings->complaint, "%s%s is '%.40s', not %s; using %s", *settings->complaint.text ? ". " : "", name, getenv(name),
-               wanted, standing);
+    phrase_add(&settings->complaint, "%s%s is '%.40s', not %s; using %s", *settings->complaint.text ? ". " : "", name,
+               getenv(name), wanted, standing);
 }
 
 static int read_word(struct settings *settings, const char *name, const char *const *words) {
@@ -53,8 +53,10 @@ static double read_budget(struct settings *settings) {
 
 static struct path read_folder(void) {
     const char *own = value_of("GPUTUNE_DIR"), *cache = value_of("XDG_CACHE_HOME"), *home = value_of("HOME");
-    struct path folder = own ? path_format("%s", own) : cache ? path_format("%s/gputune", cache)
-                         : home ? path_format("%s/.cache/gputune", home) : (struct path){""};
+    struct path folder = own     ? path_format("%s", own)
+                         : cache ? path_format("%s/gputune", cache)
+                         : home  ? path_format("%s/.cache/gputune", home)
+                                 : (struct path){""};
     struct path current;
     /* The program may change its working folder later. */
     if (*folder.text && *folder.text != '/' && getcwd(current.text, sizeof current.text))

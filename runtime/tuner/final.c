@@ -69,7 +69,8 @@ static bool time_in_turns(struct final *final) {
         for (size_t turn = 0; turn < final->count; turn++) {
             struct finalist *entrant = &final->entrants[(round + turn) % final->count];
             double time_us = 0;
-            if (entrant->result->status == STATUS_OK && !tuning->runner->operations->time(tuning->runner, entrant->result, &time_us))
+            if (entrant->result->status == STATUS_OK &&
+                !tuning->runner->operations->time(tuning->runner, entrant->result, &time_us))
                 return false;
             samples_add(&entrant->samples, time_us);
         }
@@ -85,7 +86,8 @@ static size_t name_winner(struct final *final) {
             continue;
         entrant->result->time_us = samples_median(&entrant->samples);
         entrant->result->is_unsaved = true;
-        if (entrant->result->time_us < best->result->time_us && is_clearly_faster(&entrant->samples, &original->samples))
+        if (entrant->result->time_us < best->result->time_us &&
+            is_clearly_faster(&entrant->samples, &original->samples))
             best = entrant;
     }
     return best->result->point;
@@ -94,7 +96,8 @@ static size_t name_winner(struct final *final) {
 static void read_counters(struct final *final) {
     const struct tuning *tuning = final->progress->tuning;
     struct phrase *note = &tuning->record->counters_note;
-    for (struct finalist *entrant = final->entrants; !*note->text && entrant < final->entrants + final->count; entrant++) {
+    for (struct finalist *entrant = final->entrants; !*note->text && entrant < final->entrants + final->count;
+         entrant++) {
         struct result *result = entrant->result;
         if (result->counters || result->status != STATUS_OK)
             continue;

@@ -93,7 +93,8 @@ static void spot_duplicate(struct progress *progress, size_t point, struct candi
         (void)index_set(&progress->by_identity, candidate->identity, point); /* at worst, one more trial */
     if (first != point) {
         candidate->status = STATUS_DUPLICATE;
-        candidate->detail = phrase_format("the same launch as %s", space_label(&progress->tuning->record->space, first).text);
+        candidate->detail =
+            phrase_format("the same launch as %s", space_label(&progress->tuning->record->space, first).text);
     }
 }
 

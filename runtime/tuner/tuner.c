@@ -26,7 +26,8 @@ static void give_way(const struct tuning *tuning, const struct stored_decision *
 /* True where the space has changed without bringing anything that could beat the stored winner. */
 static bool still_stands(const struct record *record, const struct stored_decision *stored) {
     const struct result *winner = record_find(record, stored->winner);
-    if (record->spent.trials || !stored->has_winner || !stored->is_complete || *stored->reason.text || winner->status != STATUS_OK)
+    if (record->spent.trials || !stored->has_winner || !stored->is_complete || *stored->reason.text ||
+        winner->status != STATUS_OK)
         return false;
     LIST_EACH (result, record->results)
         if (is_contender(result) && result->time_us < 0.97 * winner->time_us)
@@ -48,7 +49,8 @@ static bool search_and_decide(struct progress *progress, const struct stored_dec
     if (still_stands(record, stored))
         adopt(record, stored);
     else if (!has_anything_to_compare(record))
-        record->reason = phrase_format("there is no variant to try that differs from the original, compiles and can run");
+        record->reason =
+            phrase_format("there is no variant to try that differs from the original, compiles and can run");
     else if (hold_final(progress))
         record->decision = DECISION_TUNED;
     else
@@ -59,7 +61,8 @@ static bool search_and_decide(struct progress *progress, const struct stored_dec
 
 static void count_saved_trials(struct record *record) {
     LIST_EACH (result, record->results)
-        record->saved.trials += !result->was_launched && (result->signature || result->is_original || result->status == STATUS_DUPLICATE);
+        record->saved.trials +=
+            !result->was_launched && (result->signature || result->is_original || result->status == STATUS_DUPLICATE);
 }
 
 void tuner_decide(const struct tuning *tuning) {

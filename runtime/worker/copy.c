@@ -42,7 +42,8 @@ static CUresult reserve_addresses(struct copy *copy) {
 }
 
 static CUresult map_run(struct copy *copy, const struct gpu *gpu, struct extent run) {
-    CUmemAllocationProp properties = {.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = gpu->device}};
+    CUmemAllocationProp properties = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                      .location = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = gpu->device}};
     CUmemAccessDesc access = {properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
     CUmemGenericAllocationHandle memory;
     struct extent *mapped = LIST_ADD(copy->mapped);
@@ -95,7 +96,8 @@ static CUresult place_pieces(struct copy *copy, uint64_t *mirror_bytes) {
 }
 
 CUresult copy_upload(const struct copy *copy, const struct gpu *gpu, size_t piece) {
-    return driver.cuMemcpyHtoDAsync(copy->places[piece].start, copy->file + copy->pieces[piece].contents, copy->pieces[piece].size, gpu->stream);
+    return driver.cuMemcpyHtoDAsync(copy->places[piece].start, copy->file + copy->pieces[piece].contents,
+                                    copy->pieces[piece].size, gpu->stream);
 }
 
 static CUresult fill_mirror(struct copy *copy, const struct gpu *gpu) {

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-__asm__(".pushsection .rodata\n.balign 16\nworker_kernels: .incbin \"" BUILD_FOLDER "/runtime/worker/kernels.fatbin\"\n.popsection");
+__asm__(".pushsection .rodata\n.balign 16\nworker_kernels: .incbin \"" BUILD_FOLDER
+        "/runtime/worker/kernels.fatbin\"\n.popsection");
 extern const unsigned char worker_kernels[] __attribute__((visibility("hidden")));
 
 enum { BLOCK_THREADS = 256, ITEMS_PER_THREAD = 16, BLOCKS_PER_MULTIPROCESSOR = 4 };
@@ -34,7 +35,9 @@ CUresult gpu_open(struct gpu *gpu, const unsigned char uuid[16]) {
     CUresult code = find_device(gpu, uuid);
     code = code ?: driver.cuDevicePrimaryCtxRetain(&gpu->context, gpu->device);
     code = code ?: driver.cuCtxSetCurrent(gpu->context);
-    code = code ?: driver.cuDeviceGetAttribute(&gpu->multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu->device);
+    code = code
+               ?: driver.cuDeviceGetAttribute(&gpu->multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+                                              gpu->device);
     code = code ?: driver.cuDeviceGetAttribute(&gpu->cache_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, gpu->device);
     code = code ?: driver.cuStreamCreate(&gpu->stream, CU_STREAM_NON_BLOCKING);
     code = code ?: driver.cuEventCreate(&gpu->began, CU_EVENT_DEFAULT);
@@ -44,6 +47,8 @@ CUresult gpu_open(struct gpu *gpu, const unsigned char uuid[16]) {
 }
 
 CUresult gpu_launch(const struct gpu *gpu, CUfunction kernel, uint64_t items, void **arguments) {
-    uint64_t wanted = items / BLOCK_THREADS / ITEMS_PER_THREAD + 1, most = (uint64_t)gpu->multiprocessors * BLOCKS_PER_MULTIPROCESSOR;
-    return driver.cuLaunchKernel(kernel, wanted < most ? wanted : most, 1, 1, BLOCK_THREADS, 1, 1, 0, gpu->stream, arguments, NULL);
+    uint64_t wanted = items / BLOCK_THREADS / ITEMS_PER_THREAD + 1,
+             most = (uint64_t)gpu->multiprocessors * BLOCKS_PER_MULTIPROCESSOR;
+    return driver.cuLaunchKernel(kernel, wanted < most ? wanted : most, 1, 1, BLOCK_THREADS, 1, 1, 0, gpu->stream,
+                                 arguments, NULL);
 }

@@ -48,7 +48,8 @@ extern "C" __global__ void spoil(unsigned char *probe, const unsigned char *resu
         probe[index] = result[index] ^ (index & (stride - 1) ? 0 : bits);
 }
 
-extern "C" __global__ void keep_overwritten(unsigned char *start, const unsigned char *probe, const unsigned char *live, word size, word *total) {
+extern "C" __global__ void keep_overwritten(unsigned char *start, const unsigned char *probe, const unsigned char *live,
+                                            word size, word *total) {
     word count = 0;
     for (word index = first_index(); index < size; index += thread_count()) {
         if (live[index] != probe[index]) {

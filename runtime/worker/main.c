@@ -25,7 +25,8 @@ static bool receive(struct request *request, int *file, int timeout_ms) {
     struct pollfd socket = {WORKER_SOCKET, POLLIN, 0};
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof *file)];
     struct iovec part = {request, sizeof *request};
-    struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+    struct msghdr message = {
+        .msg_iov = &part, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
     if (poll(&socket, 1, timeout_ms) <= 0 || recvmsg(WORKER_SOCKET, &message, 0) != sizeof *request)
         return false;
     if (CMSG_FIRSTHDR(&message))
@@ -80,7 +81,8 @@ static void serve(void) {
         struct trial trial = {.gpu = &gpu, .copy = &copy, .reply = &reply};
         CUresult code = carry_out(&trial, &gpu, request, file);
         if (code)
-            reply = (struct reply){.outcome = outcome_of(code, &trial), .message = phrase_format("%s", driver_error(code))};
+            reply =
+                (struct reply){.outcome = outcome_of(code, &trial), .message = phrase_format("%s", driver_error(code))};
         if (file >= 0)
             close(file);
         goes_on = answer(&reply);

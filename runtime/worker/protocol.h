@@ -14,7 +14,8 @@ enum {
     GRANULE_BYTES = 2 << 20, /* the unit in which GPU memory is mapped */
 };
 
-/* One stretch of GPU memory. Those that are not globals come in the order of their addresses, and fill whole granules. */
+/* One stretch of GPU memory. Those that are not globals come in the order of their addresses, and fill whole granules.
+ */
 struct piece {
     uint64_t address; /* for a global, the offset in it */
     uint64_t size;
@@ -37,11 +38,11 @@ struct manifest {
 };
 
 enum request_kind {
-    REQUEST_LOAD,     /* comes with the file */
+    REQUEST_LOAD, /* comes with the file */
     REQUEST_UNLOAD,
-    REQUEST_RUN,      /* restores, launches and summarizes */
-    REQUEST_FETCH,    /* a piece, as the last run left it */
-    REQUEST_POISON,   /* from now on, start with a wrong value wherever the launch writes in a piece */
+    REQUEST_RUN,    /* restores, launches and summarizes */
+    REQUEST_FETCH,  /* a piece, as the last run left it */
+    REQUEST_POISON, /* from now on, start with a wrong value wherever the launch writes in a piece */
     REQUEST_UNPOISON,
     REQUEST_TIME,
     REQUEST_COUNT,
@@ -57,8 +58,8 @@ enum outcome {
     OUTCOME_REFUSED, /* the driver would not start the launch */
     OUTCOME_NO_COUNTERS,
     /* After any of these, the worker is gone. */
-    OUTCOME_FAULT,   /* the launch failed on the GPU */
-    OUTCOME_CLASH,   /* an address was taken; another process's layout will differ */
+    OUTCOME_FAULT, /* the launch failed on the GPU */
+    OUTCOME_CLASH, /* an address was taken; another process's layout will differ */
     OUTCOME_NO_MEMORY,
     OUTCOME_FAILED,
     OUTCOME_TIMEOUT, /* this and the next are the library's findings */

@@ -20,8 +20,9 @@ static CUresult launch(void *context) {
     void *arguments[GPUTUNE_MOST_ARGUMENTS];
     for (unsigned index = 0; index < launch->argument_count; index++)
         arguments[index] = launch->bytes + launch->arguments[index].offset;
-    CUresult code = driver.cuLaunchKernel(trial->kernel, launch->grid[0], launch->grid[1], launch->grid[2], launch->block[0], launch->block[1],
-                                          launch->block[2], launch->shared_bytes, trial->gpu->stream, arguments, NULL);
+    CUresult code = driver.cuLaunchKernel(trial->kernel, launch->grid[0], launch->grid[1], launch->grid[2],
+                                          launch->block[0], launch->block[1], launch->block[2], launch->shared_bytes,
+                                          trial->gpu->stream, arguments, NULL);
     trial->was_refused = code;
     trial->has_launched = !code;
     return code;
@@ -32,7 +33,8 @@ static CUresult restore(const struct trial *trial, bool restores_all) {
     CUresult code = CUDA_SUCCESS;
     for (size_t index = 0; !code && index < copy->manifest->piece_count; index++)
         if (restores_all || copy->places[index].was_ever_changed)
-            code = driver.cuMemcpyAsync(copy->places[index].live, copy->places[index].start, copy->pieces[index].size, trial->gpu->stream);
+            code = driver.cuMemcpyAsync(copy->places[index].live, copy->places[index].start, copy->pieces[index].size,
+                                        trial->gpu->stream);
     return code;
 }
 
@@ -67,7 +69,8 @@ CUresult trial_run(struct trial *trial) {
 
 CUresult trial_fetch(struct trial *trial, size_t piece) {
     const struct copy *copy = trial->copy;
-    CUresult code = driver.cuMemcpyDtoHAsync(copy->file + copy->manifest->fetched, copy->places[piece].live, copy->pieces[piece].size, trial->gpu->stream);
+    CUresult code = driver.cuMemcpyDtoHAsync(copy->file + copy->manifest->fetched, copy->places[piece].live,
+                                             copy->pieces[piece].size, trial->gpu->stream);
     return code ?: wait_for_gpu(trial);
 }
 
@@ -85,7 +88,9 @@ static CUresult poison_with(struct trial *trial, size_t index, CUdeviceptr probe
     code = code ?: driver.cuMemcpyAsync(place->live, probe, size, gpu->stream);
     code = code ?: launch(trial);
     code = code ?: driver.cuMemsetD8Async(total, 0, sizeof(uint64_t), gpu->stream);
-    code = code ?: gpu_launch(gpu, gpu->keep_overwritten, size, (void *[]){&place->start, &probe, &place->live, &size, &total});
+    code = code
+               ?: gpu_launch(gpu, gpu->keep_overwritten, size,
+                             (void *[]){&place->start, &probe, &place->live, &size, &total});
     code = code ?: driver.cuMemcpyDtoHAsync(&trial->reply->poisoned_bytes, total, sizeof(uint64_t), gpu->stream);
     return code ?: wait_for_gpu(trial);
 }

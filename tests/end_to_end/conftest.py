@@ -25,7 +25,9 @@ def fake_environment(tmp_path_factory):
     shared = ["gcc", "-O1", "-g", "-shared", "-fPIC", "-D_GNU_SOURCE", *(f"-I{path}" for path in headers)]
     driver = [fake / "device.c", fake / "memory.c", fake / "code.c", f'-DWORKER_KERNELS="{folder}/kernels.so"']
     subprocess.run([*shared, *driver, "-Wl,-soname,libcuda.so.1", "-o", folder / "libcuda.so.1"], check=True)
-    subprocess.run([*shared, fake / "cupti.c", folder / "libcuda.so.1", "-o", folder / f"libcupti.so.{major}"], check=True)
+    subprocess.run(
+        [*shared, fake / "cupti.c", folder / "libcuda.so.1", "-o", folder / f"libcupti.so.{major}"], check=True
+    )
     environment = {
         "GPUTUNE_NVCC": str(fake / "nvcc"),
         "LD_LIBRARY_PATH": str(folder),

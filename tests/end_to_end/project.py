@@ -80,7 +80,14 @@ class Project:
     def call(self, *words, status=0, **settings):
         environment = self.environment | {name: str(value) for name, value in settings.items()}
         done = subprocess.run(
-            words, cwd=self.folder, env=environment, capture_output=True, text=True, errors="replace", timeout=600, check=False
+            words,
+            cwd=self.folder,
+            env=environment,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=600,
+            check=False,
         )
         assert status is None or done.returncode == status, done.stdout + done.stderr
         return done

@@ -8,7 +8,9 @@ from project import ROOT, TESTS, TREE
 
 @pytest.mark.parametrize("case", sorted((TESTS / "cases/core").glob("*.cu")), ids=lambda path: path.stem)
 def test_case(real_gpu, case):
-    done = real_gpu.call(sys.executable, TESTS / "cases/check", "--arch", "native", case, GPUTUNE_COUNTERS="", GPUTUNE_BUDGET="")
+    done = real_gpu.call(
+        sys.executable, TESTS / "cases/check", "--arch", "native", case, GPUTUNE_COUNTERS="", GPUTUNE_BUDGET=""
+    )
     assert done.stdout.endswith("1 passed, 0 failed\n")
 
 

@@ -10,7 +10,9 @@ CORE_CASES = sorted((TESTS / "cases/core").glob("*.cu"))
 
 
 def test_call_without_directives_reaches_nvcc_untouched(project):
-    spy = project.write("spy/nvcc", f"#!{sys.executable}\nimport json, sys\nprint(json.dumps(sys.argv[1:]))\nsys.exit(7)\n")
+    spy = project.write(
+        "spy/nvcc", f"#!{sys.executable}\nimport json, sys\nprint(json.dumps(sys.argv[1:]))\nsys.exit(7)\n"
+    )
     spy.chmod(0o755)
     project.write("plain file.cu", "// #pragma gputune param(X: 1)\nint main() {}\n")
     for words in (["-O2", "-DA=$(b) c", "plain file.cu", "--odd-option"], ["--version"], ["a.o", "b.o", "-o", "app"]):
@@ -45,7 +47,9 @@ def test_variant_that_does_not_compile_is_dropped_and_logged(gpu):
 
 
 def test_variant_that_only_ptxas_refuses_is_dropped(project):
-    source = twice("__shared__ float all[MODE == 2 ? 100000 : 64]; all[threadIdx.x] = in[i]; __syncthreads(); out[i] = all[n];")
+    source = twice(
+        "__shared__ float all[MODE == 2 ? 100000 : 64]; all[threadIdx.x] = in[i]; __syncthreads(); out[i] = all[n];"
+    )
     assert "1 of 3 variants of 'twice' do not compile and are left out; MODE=2" in project.build(source, "-c").stderr
 
 

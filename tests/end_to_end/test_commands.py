@@ -57,7 +57,11 @@ def test_log_leads_with_winner_gain_and_cost(fake_gpu):
 
 def test_log_says_what_is_wrong_with_its_input(project):
     assert "there is no log" in project.call("gputune", "log", status=1).stderr
-    for content, message in [('{"format": 1,\n "sites": [}', "bad.json:2:12"), ("[]", "not a log"), ('{"format": 2}', "newer")]:
+    for content, message in [
+        ('{"format": 1,\n "sites": [}', "bad.json:2:12"),
+        ("[]", "not a log"),
+        ('{"format": 2}', "newer"),
+    ]:
         project.write("bad.json", content)
         assert message in project.call("gputune", "log", "bad.json", status=1).stderr
 
@@ -68,13 +72,18 @@ def test_log_survives_odd_entries_and_prints_no_control_characters(project):
     assert "a?[2Jb" in project.call("gputune", "log", "odd.json").stdout
 
 
-@pytest.mark.parametrize("words", [[], ["lgo"], ["log", "--jsno"], ["tune"], ["tune", "--replay"], ["tune", "--seed", "-1"]])
+@pytest.mark.parametrize(
+    "words", [[], ["lgo"], ["log", "--jsno"], ["tune"], ["tune", "--replay"], ["tune", "--seed", "-1"]]
+)
 def test_wrong_usage_points_to_the_way(project, words):
     done = project.call("gputune", *words, status=2)
     assert not done.stdout and ("--help" in done.stderr or "takes a" in done.stderr)
 
 
-@pytest.mark.parametrize("words", [["gputune", "--help"], ["gputune", "log", "--help"], ["gputune", "tune", "-h"], ["gtpp", "--gputune-help"]])
+@pytest.mark.parametrize(
+    "words",
+    [["gputune", "--help"], ["gputune", "log", "--help"], ["gputune", "tune", "-h"], ["gtpp", "--gputune-help"]],
+)
 def test_help_has_an_example(project, words):
     assert "\nexample: " in project.call(*words).stdout
 
@@ -83,7 +92,11 @@ def test_replay_finds_the_best_and_leaves_a_log(project):
     printed = json.loads(replay(project).stdout)
     (site,) = printed["sites"]
     assert (site["name"], site["device"], site["trials_run"]) == ("blur", "h100", 4)
-    assert site["best"] == {"config": {"TILE": 32, "TYPE": "float4"}, "time_us": 1000, "counters": {"dram__bytes_read.sum": 5e5}}
+    assert site["best"] == {
+        "config": {"TILE": 32, "TYPE": "float4"},
+        "time_us": 1000,
+        "counters": {"dram__bytes_read.sum": 5e5},
+    }
     assert [variant["status"] for variant in site["variants"]] == ["ok", "compile_error", "ok", "crashed", "ok"]
     assert project.log() == printed and "replay" in printed["notes"][0]
 
@@ -107,7 +120,10 @@ def test_replay_reads_files_as_people_save_them(project):
 @pytest.mark.parametrize(
     "content, message",
     [
-        (SPACE.replace("2.0", "fast"), ":4:10: error: expected a time in milliseconds, above zero\n16,float,fast,ok,1000000\n         ^\n"),
+        (
+            SPACE.replace("2.0", "fast"),
+            ":4:10: error: expected a time in milliseconds, above zero\n16,float,fast,ok,1000000\n         ^\n",
+        ),
         (SPACE.replace("runtime_failed", "broken"), ":5:12: error: expected ok, "),
         (SPACE + "64,float\n", ":7:4: error: expected 5 fields, not 2"),
         ("a,b\n1,2\n", ":1:1: error: expected the params' names"),

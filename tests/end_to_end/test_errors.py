@@ -33,7 +33,10 @@ CASES = [
     (with_clauses("param(@fill: 8)"), "a param must be a macro, a constant, an integer variable or a new name"),
     (in_function(PARAM.replace("gputune", "@gputune")), "no launch follows"),
     (in_function(f"{PARAM}\n@for (;;) {LAUNCH}"), "not a launch"),
-    (in_function(f"int blocks = n / TILE;\n@blocks += 1;\n{PARAM}\nfill<<<blocks, TILE>>>(out);"), "cannot recompute it"),
+    (
+        in_function(f"int blocks = n / TILE;\n@blocks += 1;\n{PARAM}\nfill<<<blocks, TILE>>>(out);"),
+        "cannot recompute it",
+    ),
     (in_function(f"auto pointer = fill;\n{PARAM}\n@pointer<<<1, TILE>>>(out);"), "function pointer"),
     (in_function(f"{PARAM}\n@GO;", f"#define GO {LAUNCH}"), "inside a macro's definition"),
     (in_function(f"{PARAM}\n@other<<<1, TILE>>>(out);", "__global__ void other(int *);"), "no definition of a kernel"),
@@ -55,7 +58,9 @@ def test_error_has_file_line_column_and_caret(project, source, message):
 
 
 def test_several_errors_are_told_at_once(project):
-    project.write("app.cu", in_function(f"#pragma gputune parm(TILE: 8)\n{LAUNCH}\n#pragma gputune param(X: 1)\n{LAUNCH}"))
+    project.write(
+        "app.cu", in_function(f"#pragma gputune parm(TILE: 8)\n{LAUNCH}\n#pragma gputune param(X: 1)\n{LAUNCH}")
+    )
     assert project.call("gtpp", "-c", "app.cu", status=1).stderr.count(": error: ") == 2
 
 
@@ -64,7 +69,7 @@ def test_nvcc_points_at_the_users_lines(project):
     messages = project.build(source, "-c", status=None).stderr
     assert 'app.cu(2): error: identifier "missing_variable"' in messages
     assert 'app.cu(7): error: identifier "missing_function"' in messages
-    assert messages.count("missing_variable\" is undefined") == 1 and "gtpp-" not in messages
+    assert messages.count('missing_variable" is undefined') == 1 and "gtpp-" not in messages
 
 
 def test_mistake_in_a_clause_points_at_the_directive(project):

@@ -7,7 +7,9 @@ import tarfile
 import pytest
 from project import ROOT, TESTS, TREE, twice
 
-needs_build_tree = pytest.mark.skipif(not (TREE / "runtime.a").exists(), reason="needs a build tree, not an installed one")
+needs_build_tree = pytest.mark.skipif(
+    not (TREE / "runtime.a").exists(), reason="needs a build tree, not an installed one"
+)
 
 
 def make(project, *words, **settings):
@@ -40,7 +42,9 @@ def test_packed_tree_works(fake_gpu):
 def test_missing_package_is_named_and_not_installed(project):
     for tool in ("sh", "cc", "g++", "nvcc"):
         (project.folder / tool).symlink_to(shutil.which(tool, path=project.environment["PATH"]))
-    done = project.call("./sh", ROOT / ".ci/needs", "check", "build", PATH=project.folder, CC=shutil.which("cc"), status=1)
+    done = project.call(
+        "./sh", ROOT / ".ci/needs", "check", "build", PATH=project.folder, CC=shutil.which("cc"), status=1
+    )
     assert re.search(r"missing: flex bison\b", done.stderr) and "make setup" in done.stderr
 
 

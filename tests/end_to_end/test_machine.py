@@ -96,8 +96,8 @@ def test_variants_output_is_discarded(gpu):
 
 def test_forked_child_runs_the_original(fake_gpu):
     source = twice(before="#include <unistd.h>\n#include <sys/wait.h>").replace("int main()", "int once()")
-    source += "int main() { once(); fflush(stdout); setenv(\"N\", \"7\", 1); if (fork()) wait(nullptr); else once(); }"
-    assert fake_gpu.tune(source.replace('ran, 1)[0]);', 'ran, 1)[0]); return 0;'))[0] == "1\n0"
+    source += 'int main() { once(); fflush(stdout); setenv("N", "7", 1); if (fork()) wait(nullptr); else once(); }'
+    assert fake_gpu.tune(source.replace("ran, 1)[0]);", "ran, 1)[0]); return 0;"))[0] == "1\n0"
 
 
 @pytest.mark.parametrize("lost, message", [("lib", "the library did not load"), ("libexec", "cannot start")])
@@ -141,5 +141,7 @@ def test_what_is_said_on_stderr(fake_gpu):
     (line,) = said()
     assert line.startswith("gputune: twice (app.cu:21): MODE=1, 102.0 us, 8.84x as fast; 3 trials in ")
     assert said() == said(GPUTUNE_MODE="retune", GPUTUNE_LOG="quiet") == []
-    assert said(GPUTUNE_MODE="retune", GPUTUNE_LOG="trials")[:3] == [f"gputune: twice: MODE={m}: ok, {m}02.0 us" for m in (1, 2, 3)]
+    assert said(GPUTUNE_MODE="retune", GPUTUNE_LOG="trials")[:3] == [
+        f"gputune: twice: MODE={m}: ok, {m}02.0 us" for m in (1, 2, 3)
+    ]
     assert said(GPUTUNE_MODE="fast") == ["gputune: GPUTUNE_MODE is 'fast', not tune, use, retune or off; using tune"]

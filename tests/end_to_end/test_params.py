@@ -30,25 +30,50 @@ PASSED = "__global__ void work(int *out, int *ran, int value) { report(out, ran,
 CASES = {
     "macro": ("#define P 1" + kernel("P"), "", "param(P: 2, 4)", PLAIN, "P"),
     "derived macro": ("#define P 1\n#define SQUARE (P * P)" + kernel("SQUARE"), "", "param(P: 2)", PLAIN, "SQUARE"),
-    "helper": ("#define P 1\n__device__ int inner() { return P; }\n__device__ int outer() { return inner(); }" + kernel("outer()"),
-               "", "param(P: 2..4)", PLAIN, "P"),
+    "helper": (
+        "#define P 1\n__device__ int inner() { return P; }\n__device__ int outer() { return inner(); }"
+        + kernel("outer()"),
+        "",
+        "param(P: 2..4)",
+        PLAIN,
+        "P",
+    ),
     "identifier": ("#define T char" + kernel("sizeof(T)"), "", "param(T: short, float)", PLAIN, "sizeof(T)"),
     "constexpr": ("constexpr int p = 1, twice_p = 2 * p;" + kernel("twice_p"), "", "param(p: 2)", PLAIN, "p"),
     "const": ("const int p = 1;" + kernel("p"), "", "param(p: 1..4 by *2)", PLAIN, "p"),
     "enumerator": ("enum { P = 1 };" + kernel("P"), "", "param(P: 2..4 by 2)", PLAIN, "P"),
-    "struct": ("#define P 1\nstruct Row { char cells[P]; };" + kernel("sizeof(Row)"), "", "param(P: 1 << 2)", PLAIN, "sizeof(Row)"),
-    "template": (kernel("N", "template <int N>"), "constexpr int n = 1;", "param(n: 2, 4)", "work<n><<<1, 1>>>(out, ran)", "n"),
+    "struct": (
+        "#define P 1\nstruct Row { char cells[P]; };" + kernel("sizeof(Row)"),
+        "",
+        "param(P: 1 << 2)",
+        PLAIN,
+        "sizeof(Row)",
+    ),
+    "template": (
+        kernel("N", "template <int N>"),
+        "constexpr int n = 1;",
+        "param(n: 2, 4)",
+        "work<n><<<1, 1>>>(out, ran)",
+        "n",
+    ),
     "variable": (PASSED, "int p = 1, q = p * p;", "param(p: 2)", "work<<<1, 1>>>(out, ran, q)", "p * q"),
     "new name": (kernel("gridDim.y"), "", "param(ROWS: 2, 4) grid(1, ROWS)", PLAIN, "1"),
-    "two params": ("#define P 1" + PASSED.replace("__global__", "\n__global__").replace("value);", "P * value);"), "int q = 1;",
-                   "param(P: 1..3)\n#pragma gputune param(q: 1..4) \\\n require(P * q < 5)", "work<<<1, 1>>>(out, ran, q)", "P * q"),
+    "two params": (
+        "#define P 1" + PASSED.replace("__global__", "\n__global__").replace("value);", "P * value);"),
+        "int q = 1;",
+        "param(P: 1..3)\n#pragma gputune param(q: 1..4) \\\n require(P * q < 5)",
+        "work<<<1, 1>>>(out, ran, q)",
+        "P * q",
+    ),
 }
 
 
 @pytest.mark.parametrize("kind", CASES)
 def test_winner_sees_the_value_and_the_rest_of_the_program_does_not(gpu, kind):
     declarations, local_lines, clauses, launch, afterwards = CASES[kind]
-    source = PROGRAM.format(declarations=declarations, locals=local_lines, clauses=clauses, launch=launch, afterwards=afterwards)
+    source = PROGRAM.format(
+        declarations=declarations, locals=local_lines, clauses=clauses, launch=launch, afterwards=afterwards
+    )
     if kind == "new name":
         source = source.replace("1200 / value", "blockIdx.y ? 0 : 1200 / value")
     output, site = gpu.tune(source)
@@ -67,4 +92,6 @@ def test_name_clause_and_template_instances(gpu):
     int main() { run<float>(1); run<int>(1); }""")
     sites = gpu.run()[1]
     assert [(site["name"], site["shape"].split(", ")[-1], site["trials_run"]) for site in sites] == [
-        ("setter", "T = float", 2), ("setter", "T = int", 2)]
+        ("setter", "T = float", 2),
+        ("setter", "T = int", 2),
+    ]

@@ -82,10 +82,12 @@ def test_requirement_is_checked_at_every_launch(gpu):
 
 
 def test_values_that_break_host_code_are_only_infeasible(gpu):
-    output, site = gpu.tune(fill(f"""
+    output, site = gpu.tune(
+        fill(f"""
     int blocks = blocks_for(n, threads);
 #pragma gputune param(threads: 0, 96, 64, 2048, 32) scratch(ran)
-    fill<<<blocks, threads>>>(in, out, ran, n); {REPORT}"""))
+    fill<<<blocks, threads>>>(in, out, ran, n); {REPORT}""")
+    )
     assert output == "64"
     assert details(site)[0] in ("its host code divides by zero", "its grid is empty")
     assert details(site)[96] == "its host code fails assert(threads != 96)"
@@ -94,52 +96,63 @@ def test_values_that_break_host_code_are_only_infeasible(gpu):
 
 
 def test_equal_launches_are_tried_once(fake_gpu):
-    output, site = fake_gpu.tune(fill(f"""
+    output, site = fake_gpu.tune(
+        fill(f"""
 #pragma gputune param(WARPS: 2..5) block(WARPS / 2 * 64) grid(ceil_div(n, WARPS / 2 * 64)) scratch(ran)
-    fill<<<blocks_for(n, 32), 32>>>(in, out, ran, n); {REPORT}"""))
+    fill<<<blocks_for(n, 32), 32>>>(in, out, ran, n); {REPORT}""")
+    )
     assert (output, statuses(site)) == ("128", {2: "ok", 3: "duplicate", 4: "ok", 5: "duplicate"})
     assert site["original"]["config"] == {"WARPS": None}
 
 
 def test_aliasing_and_alignment_make_new_shapes(gpu):
-    gpu.build(fill("""
+    gpu.build(
+        fill("""
     int *other = to_device(counting<int>(n));
     for (int *to : {out, other, in, in + n}) {
 #pragma gputune param(threads: 64) scratch(ran)
         fill<<<blocks_for(n, threads), threads>>>(in, to, ran, n);
-    }"""))
+    }""")
+    )
     assert [site["decision"] for site in gpu.run()[1]] == ["tuned"] * 3
 
 
 def test_local_whose_input_has_changed_leaves_the_original(gpu):
-    output, site = gpu.tune(fill(f"""
+    output, site = gpu.tune(
+        fill(f"""
     int *count = &n, blocks = blocks_for(*count, threads);
     *count = 500;
 #pragma gputune param(threads: 64) scratch(ran)
-    fill<<<blocks, threads>>>(in, out, ran, 1000); {REPORT}"""))
+    fill<<<blocks, threads>>>(in, out, ran, 1000); {REPORT}""")
+    )
     assert output == "32" and "inputs have changed" in site["reason"]
 
 
 def test_shared_memory_past_48_kib_is_asked_for(gpu):
-    output, site = gpu.tune(fill(f"""
+    output, site = gpu.tune(
+        fill(f"""
     for (int launch = 0; launch < 2; launch++) {{
 #pragma gputune param(threads: 64, 1024) shared(threads * 1024) scratch(ran)
         fill<<<blocks_for(n, threads), threads>>>(in, out, ran, n); {REPORT}
-    }}"""))
+    }}""")
+    )
     assert (output, statuses(site)) == ("64 64", {64: "ok", 1024: "infeasible"})
 
 
 def test_argument_with_an_effect_is_evaluated_once(gpu):
-    output, _ = gpu.tune(fill("""
+    output, _ = gpu.tune(
+        fill("""
     int calls = 0;
 #pragma gputune param(threads: 64, 128) scratch(ran)
     fill<<<blocks_for(n, threads), threads>>>(in, out, ran, n + calls++);
-    printf("%d %d", calls, to_host(ran, 1)[0]);"""))
+    printf("%d %d", calls, to_host(ran, 1)[0]);""")
+    )
     assert output == "1 128"
 
 
 def test_launch_under_capture_waits_for_one_outside(gpu):
-    gpu.build(fill(f"""
+    gpu.build(
+        fill(f"""
     cudaStream_t stream;
     cudaGraph_t graph;
     require_success(cudaStreamCreate(&stream));
@@ -150,7 +163,8 @@ def test_launch_under_capture_waits_for_one_outside(gpu):
         fill<<<blocks_for(n, threads), threads, 0, stream>>>(in, out, ran, n);
         if (launch != 5)
             require_success(cudaStreamEndCapture(stream, &graph));
-    }} {REPORT}"""))
+    }} {REPORT}""")
+    )
     assert "captured into a graph" in gpu.tune(LAUNCHES=5)[1]["reason"]
     output, site = gpu.tune(LAUNCHES=7)
     assert (output, site["decision"]) == ("64", "tuned")

@@ -38,7 +38,9 @@ def test_changed_requirement_is_honoured(fake_gpu):
 
 def test_comments_and_moved_lines_retune_nothing(fake_gpu):
     fake_gpu.tune(twice())
-    assert fake_gpu.tune("// A new first line.\n\n" + twice("out[i] = 2 /* twice */ *  in[i];"))[1]["decision"] == "cached"
+    assert (
+        fake_gpu.tune("// A new first line.\n\n" + twice("out[i] = 2 /* twice */ *  in[i];"))[1]["decision"] == "cached"
+    )
 
 
 def test_whatever_could_change_the_result_retunes(fake_gpu):
@@ -59,7 +61,11 @@ def test_budget_cuts_work_short_and_later_runs_finish_it(fake_gpu):
     fake_gpu.build(twice(modes="4, 3, 2"))
     progress = [fake_gpu.tune(GPUTUNE_BUDGET=1e-3) for _ in range(4)]
     assert [(output, len(site["variants"]), site["complete"]) for output, site in progress] == [
-        ("4", 1, False), ("3", 2, False), ("2", 3, True), ("2", 3, True)]
+        ("4", 1, False),
+        ("3", 2, False),
+        ("2", 3, True),
+        ("2", 3, True),
+    ]
     assert progress[3][1]["trials_run"] == 0
 
 

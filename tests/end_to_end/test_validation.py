@@ -73,7 +73,9 @@ def test_section_past_its_allocation_is_explained(fake_gpu):
 
 
 def test_original_that_differs_from_itself_stays(gpu):
-    output, site = gpu.tune(twice("out[i] = 2 * in[i]; if (i == 0) in[0] = noise() % 1000003;", clauses="tolerance(exact)"))
+    output, site = gpu.tune(
+        twice("out[i] = 2 * in[i]; if (i == 0) in[0] = noise() % 1000003;", clauses="tolerance(exact)")
+    )
     assert (output, site["decision"], site["trials_run"]) == ("0", "original", 0)
     assert "two runs of the original differ (in[0] is" in site["reason"] and "scratch(" in site["reason"]
 
@@ -94,14 +96,20 @@ def test_all_zero_output_proves_nothing(gpu):
 def test_original_that_disagrees_with_the_reference_stays(gpu):
     output, site = gpu.tune(with_reference("3"))
     assert (output, site["decision"]) == ("0", "original")
-    assert site["reason"] == "the original does not match the reference: out[0] is 2, not 3; 1000 of 1000 elements differ"
+    assert (
+        site["reason"] == "the original does not match the reference: out[0] is 2, not 3; 1000 of 1000 elements differ"
+    )
     again = gpu.tune()[1]
     assert (again["reason"], again["reference_runs"]) == (site["reason"], 0)
 
 
 @pytest.mark.parametrize(
     "factor, cause",
-    [("*(volatile float *)8", "touches memory"), ("(throw 1, 2)", "throws"), ("(assert(n < 0), 2)", "fails assert(n < 0)")],
+    [
+        ("*(volatile float *)8", "touches memory"),
+        ("(throw 1, 2)", "throws"),
+        ("(assert(n < 0), 2)", "fails assert(n < 0)"),
+    ],
 )
 def test_broken_reference_does_not_end_the_program(fake_gpu, factor, cause):
     output, site = fake_gpu.tune(with_reference(factor))

@@ -45,8 +45,9 @@ static CUmodule read_module(const char *path, char *base) {
         return module;
     free(list_path);
     for (char offset[32], size[32]; fscanf(list, "%31s %31s %2047s %63s", offset, size, name, kinds) == 4;)
-        module->symbols[module->symbol_count++] = (struct CUfunc_st){module, base + strtoul(offset, NULL, 16), strdup(name), strdup(kinds),
-                                                                     strtoul(size, NULL, 16), DEFAULT_SHARED_BYTES};
+        module->symbols[module->symbol_count++] =
+            (struct CUfunc_st){module,        base + strtoul(offset, NULL, 16), strdup(name),
+                               strdup(kinds), strtoul(size, NULL, 16),          DEFAULT_SHARED_BYTES};
     fclose(list);
     module->base = base;
     return module;
@@ -87,7 +88,8 @@ CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule module, 
 
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t *function, const void *kernel) {
     Dl_info library;
-    CUmodule module = dladdr(kernel, &library) ? read_module(library.dli_fname, library.dli_fbase) : &modules[MOST_MODULES - 1];
+    CUmodule module =
+        dladdr(kernel, &library) ? read_module(library.dli_fname, library.dli_fbase) : &modules[MOST_MODULES - 1];
     for (*function = module->symbols; *function < module->symbols + module->symbol_count; ++*function)
         if ((*function)->address == kernel)
             return cudaSuccess;
@@ -107,8 +109,9 @@ CUresult cuFuncGetModule(CUmodule *module, CUfunction function) {
 }
 
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
-    *value = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024
-             : attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ? function->shared_bytes_allowed : 0;
+    *value = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK           ? 1024
+             : attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ? function->shared_bytes_allowed
+                                                                            : 0;
     return CUDA_SUCCESS;
 }
 
@@ -131,8 +134,9 @@ static void run_threads(CUfunction function, void **arguments) {
         fake_thread.block = index_in(grid, block_number);
         for (unsigned thread_number = 0; thread_number < block.x * block.y * block.z; thread_number++) {
             fake_thread.thread = index_in(block, thread_number);
-            ((any_kernel *)function->address)(integers[0], integers[1], integers[2], integers[3], integers[4], integers[5], integers[6],
-                                              integers[7], integers[8], integers[9], reals[0], reals[1], reals[2], reals[3]);
+            ((any_kernel *)function->address)(integers[0], integers[1], integers[2], integers[3], integers[4],
+                                              integers[5], integers[6], integers[7], integers[8], integers[9], reals[0],
+                                              reals[1], reals[2], reals[3]);
         }
     }
 }
@@ -141,12 +145,14 @@ static void on_fault(int number) {
     siglongjmp(way_out, 1);
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y,
-                        unsigned block_z, unsigned shared_bytes, CUstream stream, void **arguments, void **extra) {
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                        unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream stream, void **arguments,
+                        void **extra) {
     struct sigaction action = {.sa_handler = on_fault}, earlier;
     if (!grid_x || block_x * block_y * block_z > 1024 || shared_bytes > (unsigned)function->shared_bytes_allowed)
         return CUDA_ERROR_INVALID_VALUE;
-    fake_thread = (struct fake_thread){.grid_size = {grid_x, grid_y, grid_z}, .block_size = {block_x, block_y, block_z}};
+    fake_thread =
+        (struct fake_thread){.grid_size = {grid_x, grid_y, grid_z}, .block_size = {block_x, block_y, block_z}};
     fake_clock_us += 2;
     sigaction(SIGSEGV, &action, &earlier);
     if (sigsetjmp(way_out, 1))
@@ -157,10 +163,13 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     return CUDA_SUCCESS;
 }
 
-cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes, cudaStream_t stream) {
+cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes,
+                             cudaStream_t stream) {
     CUfunction function;
     CUresult code = (CUresult)cudaGetFuncBySymbol(&function, kernel);
-    code = code ?: cuLaunchKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes, stream, arguments, NULL);
+    code = code
+               ?: cuLaunchKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes, stream,
+                                 arguments, NULL);
     last_launch_error = code ?: last_launch_error;
     return (cudaError_t)code;
 }

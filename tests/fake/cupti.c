@@ -8,7 +8,8 @@
 
 #define SUCCEEDS(call, parameters)                                                                                     \
     CUptiResult call(CUpti_##parameters##_Params *given) {                                                             \
-        return given->structSize == CUpti_##parameters##_Params_STRUCT_SIZE ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_PARAMETER; \
+        return given->structSize == CUpti_##parameters##_Params_STRUCT_SIZE ? CUPTI_SUCCESS                            \
+                                                                            : CUPTI_ERROR_INVALID_PARAMETER;           \
     }
 
 static unsigned passes;

@@ -1,5 +1,6 @@
-/* A GPU made of the CPU, for tests. Its libcuda.so.1 has the driver's calls and the few runtime calls that test programs
- * make. A module is a shared library, with a list of its symbols beside it. Variables named CUDA_FAKE_... set it up. */
+/* A GPU made of the CPU, for tests. Its libcuda.so.1 has the driver's calls and the few runtime calls that test
+ * programs make. A module is a shared library, with a list of its symbols beside it. Variables named CUDA_FAKE_... set
+ * it up. */
 #pragma once
 #include <stddef.h>
 #include <stdint.h>

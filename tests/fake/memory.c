@@ -11,9 +11,7 @@
 enum { MOST_ALLOCATIONS = 1024, ALIGNMENT = 512, HEAP_BYTES = 1 << 30 };
 static const uintptr_t heap_address = 0x200000000000;
 
-static struct allocation {
-    uintptr_t begin, size;
-} allocations[MOST_ALLOCATIONS];
+static struct allocation { uintptr_t begin, size; } allocations[MOST_ALLOCATIONS];
 static size_t allocation_count, heap_used;
 
 static void *map(uintptr_t address, size_t size, int protection, int flags) {
@@ -71,7 +69,8 @@ CUresult cuMemHostAlloc(void **address, size_t size, unsigned flags) {
 }
 
 /* The address is taken once for each time that the file CUDA_FAKE_CLASH names is found, which uses it up. */
-CUresult cuMemAddressReserve(CUdeviceptr *address, size_t size, size_t alignment, CUdeviceptr wish, unsigned long long flags) {
+CUresult cuMemAddressReserve(CUdeviceptr *address, size_t size, size_t alignment, CUdeviceptr wish,
+                             unsigned long long flags) {
     const char *clash = getenv("CUDA_FAKE_CLASH");
     *address = (uintptr_t)map(clash && unlink(clash) == 0 ? 0 : wish, size, PROT_NONE, 0);
     return *address ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
@@ -81,7 +80,8 @@ CUresult cuMemAddressFree(CUdeviceptr address, size_t size) {
     return munmap((void *)(uintptr_t)address, size) ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
 }
 
-CUresult cuMemCreate(CUmemGenericAllocationHandle *memory, size_t size, const CUmemAllocationProp *properties, unsigned long long flags) {
+CUresult cuMemCreate(CUmemGenericAllocationHandle *memory, size_t size, const CUmemAllocationProp *properties,
+                     unsigned long long flags) {
     *memory = size;
     return fake_setting("CUDA_FAKE_WORKER_HAS_NO_MEMORY", 0) ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_SUCCESS;
 }
@@ -90,7 +90,8 @@ CUresult cuMemRelease(CUmemGenericAllocationHandle memory) {
     return CUDA_SUCCESS;
 }
 
-CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset, CUmemGenericAllocationHandle memory, unsigned long long flags) {
+CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset, CUmemGenericAllocationHandle memory,
+                  unsigned long long flags) {
     return size == memory && (address | size) % (2 << 20) == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
@@ -107,7 +108,8 @@ cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyK
     return cudaSuccess;
 }
 
-cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset, enum cudaMemcpyKind kind) {
+cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset,
+                               enum cudaMemcpyKind kind) {
     return cudaMemcpy((char *)symbol + offset, from, size, kind);
 }
 

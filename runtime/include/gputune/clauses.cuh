@@ -11,15 +11,19 @@ template <> struct size_of<void> : std::integral_constant<long long, 1> {};
 struct clauses {
     const gputune_services &services;
 
-    template <class T> void section(const char *name, bool is_scratch, T *pointer, long long first, long long count = -1) {
+    template <class T>
+    void section(const char *name, bool is_scratch, T *pointer, long long first, long long count = -1) {
         constexpr long long size = size_of<typename std::remove_cv<T>::type>::value;
-        gputune_section section = {name, (const char *)pointer + first * size, count * size, element_of<T>::value, is_scratch};
+        gputune_section section = {name, (const char *)pointer + first * size, count * size, element_of<T>::value,
+                                   is_scratch};
         services.section(services.context, &section);
     }
 
     template <class T> using decayed = typename std::decay<T>::type;
     template <class T> using is_pointer = std::is_pointer<decayed<T>>;
-    template <class T> using is_value = std::integral_constant<bool, std::is_trivially_copyable<decayed<T>>::value && !is_pointer<T>::value>;
+    template <class T>
+    using is_value =
+        std::integral_constant<bool, std::is_trivially_copyable<decayed<T>>::value && !is_pointer<T>::value>;
 
     /* Each of these gives an argument of the reference as the CPU should see it. */
     template <class T> typename std::enable_if<is_pointer<T>::value, plain<T>>::type on_host(T &&pointer) {
@@ -28,7 +32,8 @@ struct clauses {
 
     template <class T> typename std::enable_if<is_value<T>::value, decayed<T>>::type on_host(T &&value) {
         /* The variable itself may be in device memory, as a __constant__ is. */
-        decayed<T> copy = *(decayed<T> *)services.host_pointer(services.context, (const void *)__builtin_addressof(value));
+        decayed<T> copy =
+            *(decayed<T> *)services.host_pointer(services.context, (const void *)__builtin_addressof(value));
         clear_padding(__builtin_addressof(copy), std::is_class<decayed<T>>());
         services.host_value(services.context, __builtin_addressof(copy), sizeof copy, 1);
         return copy;
@@ -42,8 +47,8 @@ struct clauses {
 
   private:
     template <class T>
-    auto note_contents(const T &container, int)
-        -> typename std::enable_if<std::is_pointer<decltype(container.data() + container.size())>::value>::type {
+    auto note_contents(const T &container, int) ->
+        typename std::enable_if<std::is_pointer<decltype(container.data() + container.size())>::value>::type {
         services.host_value(services.context, (void *)container.data(), container.size() * sizeof *container.data(), 0);
     }
     template <class T> void note_contents(const T &, long) {}

@@ -22,7 +22,8 @@ inline gputune_escape *&current_escape() {
 
 /* An assert that only a variant's values fail, in a host helper, rules out that variant and spares the program. */
 #if !defined(NDEBUG) && !defined(__CUDA_ARCH__) && defined(__GLIBC__)
-__host__ __device__ __attribute__((noreturn)) inline void assert_fail(const char *assertion, const char *file, unsigned line, const char *function) {
+__host__ __device__ __attribute__((noreturn)) inline void assert_fail(const char *assertion, const char *file,
+                                                                      unsigned line, const char *function) {
     if (current_escape())
         current_escape()(assertion);
     __assert_fail(assertion, file, line, function);
@@ -31,7 +32,8 @@ __host__ __device__ __attribute__((noreturn)) inline void assert_fail(const char
 #endif
 
 struct global_note : gputune_global {
-    global_note(const gputune_global *&list, const char *key, const char *variable, gputune_type element_type, const void *(*address)())
+    global_note(const gputune_global *&list, const char *key, const char *variable, gputune_type element_type,
+                const void *(*address)())
         : gputune_global{key, variable, element_type, address, list} {
         list = this;
     }
@@ -144,10 +146,22 @@ template <class Callbacks> __attribute__((noinline)) gputune_choice ask_library(
     gputune_choose_function *choose = library_entry(at.unit.library);
     gputune_choice choice = {GPUTUNE_ORIGINAL, !choose, {}};
     void *default_stream = at.has_stream_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
-    gputune_call call = {GPUTUNE_ABI_VERSION, &at.site, &at.site_state, &at.written, at.original_values,
-                         at.written.stream ? at.written.stream : default_stream, at.unit.marker, at.unit.globals, &at.site,
-                         &code, Callbacks::call_describe, Callbacks::call_sections, Callbacks::call_reference,
-                         [](gputune_escape *escape) { current_escape() = escape; }, kernel_name, kernel_function};
+    gputune_call call = {GPUTUNE_ABI_VERSION,
+                         &at.site,
+                         &at.site_state,
+                         &at.written,
+                         at.original_values,
+                         at.written.stream ? at.written.stream : default_stream,
+                         at.unit.marker,
+                         at.unit.globals,
+                         &at.site,
+                         &code,
+                         Callbacks::call_describe,
+                         Callbacks::call_sections,
+                         Callbacks::call_reference,
+                         [](gputune_escape *escape) { current_escape() = escape; },
+                         kernel_name,
+                         kernel_function};
     if (choose)
         choose(&call, &choice);
     errno = program_errno;
