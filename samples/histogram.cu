@@ -33,8 +33,8 @@ int main() {
     unsigned char *bytes = to_device(values);
     unsigned *bins = to_device(expected);
 
-#error gputune param(CHUNK: uchar1, uchar4, uint4) param(BLOCKS: 128..2048 by *4) param(THREADS: 128, 256, 1024)
-#error gputune grid(BLOCKS) block(THREADS)
+#pragma gputune param(CHUNK: uchar1, uchar4, uint4) param(BLOCKS: 128..2048 by *4) param(THREADS: 128, 256, 1024)
+#pragma gputune grid(BLOCKS) block(THREADS)
     histogram<<<256, 256>>>(bytes, size, bins);
 
     for (unsigned char value : values)

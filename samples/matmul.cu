@@ -52,8 +52,8 @@ int main() {
     float *a = to_device(host_a), *b = to_device(host_b), *c = to_device(host_c);
 
     dim3 block(threads_x, threads_y), grid(n / TILE, n / TILE);
-#error gputune param(TILE: 16, 32, 64) param(ROWS: 1, 2, 4, 8) param(COLS: 1, 2, 4)
-#error gputune require(n % TILE == 0) reference(matmul_cpu(a, b, c, n))
+#pragma gputune param(TILE: 16, 32, 64) param(ROWS: 1, 2, 4, 8) param(COLS: 1, 2, 4)
+#pragma gputune require(n % TILE == 0) reference(matmul_cpu(a, b, c, n))
     matmul<<<grid, block>>>(a, b, c, n);
 
     matmul_cpu(host_a.data(), host_b.data(), host_c.data(), n);

@@ -32,7 +32,7 @@ int main() {
     int block_rows = block_y * rows_per_thread;
     dim3 block(block_x, block_y), grid((width + block_x - 1) / block_x, (height + block_rows - 1) / block_rows);
     for (int step = 0; step < steps; step++) {
-#error gputune param(block_x: 16..256 by *2) param(block_y: 1, 4, 16) param(rows_per_thread: 1, 4, 8)
+#pragma gputune param(block_x: 16..256 by *2) param(block_y: 1, 4, 16) param(rows_per_thread: 1, 4, 8)
         diffuse<<<grid, block>>>(old_heat, heat, width, height, rows_per_thread);
         std::swap(old_heat, heat);
         expected = diffuse_cpu(expected, width, height);

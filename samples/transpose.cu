@@ -23,7 +23,7 @@ int main() {
 
     constexpr int tile = 32, rows = 32, padding = 0;
     dim3 block(tile, rows), grid((width + tile - 1) / tile, (height + tile - 1) / tile);
-#error gputune param(tile: 32, 64) param(rows: 4..32 by *2) param(padding: 0, 1) tolerance(exact)
+#pragma gputune param(tile: 32, 64) param(rows: 4..32 by *2) param(padding: 0, 1) tolerance(exact)
     transpose<tile, rows, padding><<<grid, block>>>(in, out, width, height);
 
     for (int y = 0; y < height; y++)

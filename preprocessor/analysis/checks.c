@@ -155,6 +155,7 @@ static void check_assignments(struct site *site, const struct node *node) {
         (local->is_indirect && !node->is_dependent))
         return;
     const struct token *end = end_of_interest(site, local);
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the walk meets `end` before the list ends
     for (struct token *use = local->name->next; use->order < end->order; use = use->next) {
         bool is_local = use->symbol == node->symbol && !name_is_foreign(use) && scope_lookup(use->symbol, use) == local;
         struct token *assignment = is_local ? assignment_at(use) : NULL;

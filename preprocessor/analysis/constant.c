@@ -135,10 +135,12 @@ static int operator_kind(const struct token *token) {
 }
 
 static void expand(struct constant_reader *reader, struct span span, const struct token *place, int depth) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the walk meets `span.end` before the list ends
     for (struct token *token = span.first; token != span.end && reader->count < MOST_TERMS; token = token->next) {
         struct token *next = token->next == span.end ? NULL : token->next;
         if (token->kind == TOKEN_NAME && token->symbol->is_namespace && token_is(next, "::")) {
             token = next;
+            // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): token_is refuses null
         } else if (token->kind <= TOKEN_KEYWORD && token_is(next, "(") && next->partner) {
             add(reader, CONSTANT_VALUE, (struct constant){0});
             token = next->partner;

@@ -213,6 +213,7 @@ static void repeat_definition(struct site *site, snippet *to, const struct macro
     if (!macro->is_undefinition) {
         copy_varied(site, &definition, line_operands(macro->line), (struct viewpoint){is_at_site, macro});
         /* Its first piece is a position, which would break the line. */
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a copy is never empty
         definition.items[0] = (struct piece){.kind = PIECE_TEXT, .text = "#define ", .length = 8};
         snippet_add_snippet(site->arena, to, definition);
         add_text(site, to, "\n");
@@ -241,7 +242,7 @@ struct plan_macros copy_macros(struct site *site, const struct token *place, boo
                 VECTOR_PUSH(site->arena, definitions, *macro);
     }
     if (definitions.count)
-        qsort(definitions.items, definitions.count, sizeof *definitions.items, by_line);
+        qsort(definitions.items, definitions.count, sizeof(void *), by_line);
     VECTOR_EACH (macro, definitions)
         repeat_definition(site, &macros.definitions, *macro, place,
                           is_at_site && graph_has_site_macro(site, (*macro)->name->symbol));

@@ -52,7 +52,7 @@ static void recompute_locals(struct site *site, snippet *to, node_list nodes, st
         if ((*node)->kind == NODE_LOCAL)
             VECTOR_PUSH(site->arena, locals, *node);
     if (locals.count)
-        qsort(locals.items, locals.count, sizeof *locals.items, by_position);
+        qsort(locals.items, locals.count, sizeof(void *), by_position);
     VECTOR_EACH (node, locals) {
         VECTOR_EACH (declaration, (*node)->declarations) {
             const void *identity =

@@ -29,13 +29,13 @@ void *arena_reserve(struct arena *arena, void *items, size_t count, size_t wante
     do {                                                                                                               \
         __typeof__(*(vector).items) pushed = __VA_ARGS__;                                                              \
         (vector).items = arena_reserve(arena, (vector).items, (vector).count, (vector).count + 1, &(vector).capacity,  \
-                                       sizeof pushed);                                                                 \
+                                       sizeof(__typeof__(pushed)));                                                    \
         (vector).items[(vector).count++] = pushed;                                                                     \
     } while (0)
 
 /* `element` points at each element in turn. */
 #define VECTOR_EACH(element, vector)                                                                                   \
-    for (__typeof__(*(vector).items) *element = (vector).items;                                                        \
+    for (__typeof__(*(vector).items) *(element) = (vector).items;                                                      \
          (element) && (element) < (vector).items + (vector).count; (element)++)
 
 typedef VECTOR(const char *) string_list;

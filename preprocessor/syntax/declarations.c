@@ -177,6 +177,7 @@ static void declare_objects(struct unit *unit, struct declaration model, struct 
         model.declarator = *part;
         model.initializer = (struct span){value ? value : part->end, part->end};
         if (token_among(value, "= :"))
+            // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): token_among refuses null
             model.initializer.first = value->next;
         model.is_indirect = declarator.is_indirect;
         model.is_array = declarator.after != part->end && token_is(declarator.after, "[");

@@ -80,12 +80,14 @@ static bool brace_ends_statement(struct token *phrase, struct token *close) {
         return !follows_name || !span_find((struct span){phrase, open}, ":");
     if (token_is(next, "("))
         return !span_find((struct span){phrase, open}, "= return");
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an end token follows the last bracket
     return next->kind != TOKEN_PUNCTUATION || token_among(next, "[ ~ :: * ++ --");
 }
 
 static bool colon_ends_label(const struct structure_reader *reader, struct token *phrase, const struct token *colon) {
     if (token_among(phrase, "case default") || token_among(colon->previous, "public protected private"))
         return !token_among(colon->previous->previous, ": ,");
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a label has a phrase
     return reader->depth && phrase->next == colon && phrase->kind == TOKEN_NAME &&
            token_among(phrase->previous, "; { }");
 }
@@ -93,6 +95,7 @@ static bool colon_ends_label(const struct structure_reader *reader, struct token
 static struct token *condition_of(struct token *token) {
     if (token->kind != TOKEN_KEYWORD || !token_among(token, "if for while switch catch"))
         return NULL;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an end token follows the last keyword
     struct token *open = token_is(token->next, "constexpr") ? token->next->next : token->next;
     return token_is(open, "(") ? open : NULL;
 }

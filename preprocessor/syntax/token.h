@@ -45,7 +45,7 @@ struct span {
 typedef VECTOR(struct span) span_list;
 
 #define SPAN_EACH(element, span)                                                                                       \
-    for (struct token *element = (span).first; (element) != (span).end; (element) = (element)->next)
+    for (struct token * (element) = (span).first; (element) != (span).end; (element) = (element)->next)
 
 bool token_is(const struct token *token, const char *text);
 /* `words` is a list separated by single spaces. */

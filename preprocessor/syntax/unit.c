@@ -261,6 +261,7 @@ static void load_file(struct loader *loader, struct file *file) {
         }
     }
     if (loader->branch != outer)
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a file cannot close a branch that it did not open
         report_error(loader->unit->diagnostics, loader->branch->line->where, "this conditional has no #endif");
     loader->branch = outer;
     refuse_pragma_operators(loader->unit, file);

@@ -16,7 +16,7 @@ void *list_extend(void *address_of_items, size_t *count, size_t *capacity, size_
                                            sizeof(__typeof__(*(list).items))))
 
 #define LIST_EACH(element, list)                                                                                       \
-    for (__typeof__(*(list).items) *element = (list).items; (element) && (element) < (list).items + (list).count;      \
+    for (__typeof__(*(list).items) *(element) = (list).items; (element) && (element) < (list).items + (list).count;    \
          (element)++)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))

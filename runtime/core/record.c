@@ -54,7 +54,7 @@ struct result *record_find(const struct record *record, size_t point) {
 
 struct result *record_add(struct record *record, size_t point) {
     struct result *result = record_find(record, point);
-    if (result)
+    if (result || point == POINT_ORIGINAL)
         return result;
     result = LIST_ADD(record->results);
     if (!result)

@@ -44,8 +44,8 @@ static int blocks_for(int n, int threads) {
     return (n + threads - 1) / threads;
 }
 int main() {
-    int n = 1000, *in = to_device(counting<int>(2 * n)), *out = to_device(counting<int>(n)), *ran = to_device(counting<int>(1));
-    int threads = 32;
+    int n = 1000, *in = to_device(counting<int>(2 * n)), *out = to_device(counting<int>(n));
+    int threads = 32, *ran = to_device(counting<int>(1));
     LAUNCHES
 }
 """

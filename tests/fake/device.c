@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+struct CUevent_st {
+    double time_us;
+};
+
 double fake_clock_us;
 static int is_capturing;
 
@@ -134,7 +138,7 @@ CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) {
 }
 
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
-    *event = calloc(1, sizeof(double));
+    *event = calloc(1, sizeof **event);
     return *event ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
@@ -144,7 +148,7 @@ CUresult cuEventDestroy(CUevent event) {
 }
 
 CUresult cuEventRecord(CUevent event, CUstream stream) {
-    *(double *)event = fake_clock_us;
+    event->time_us = fake_clock_us;
     return CUDA_SUCCESS;
 }
 
@@ -153,6 +157,6 @@ CUresult cuEventQuery(CUevent event) {
 }
 
 CUresult cuEventElapsedTime(float *elapsed_ms, CUevent began, CUevent ended) {
-    *elapsed_ms = (float)((*(double *)ended - *(double *)began) / 1e3);
+    *elapsed_ms = (float)((ended->time_us - began->time_us) / 1e3);
     return CUDA_SUCCESS;
 }
