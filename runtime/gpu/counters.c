@@ -27,8 +27,6 @@
     CALL(cuptiRangeProfilerSetConfig)                                                                                  \
     CALL(cuptiRangeProfilerStart)                                                                                      \
     CALL(cuptiRangeProfilerStop)                                                                                       \
-    CALL(cuptiRangeProfilerPushRange)                                                                                  \
-    CALL(cuptiRangeProfilerPopRange)                                                                                   \
     CALL(cuptiRangeProfilerDecodeData)
 
 /* Each call takes one struct, which begins with its own size. */
@@ -133,6 +131,7 @@ static void make_setup(void) {
         setup.failure = explain(code);
 }
 
+/* An automatic range is the kernel alone. One set by hand would include the launch, and so dilute every rate. */
 static CUptiResult prepare_data(CUpti_RangeProfiler_Object *profiler, struct image *data) {
     PARAMETERS(RangeProfiler_GetCounterDataSize, size, .pRangeProfilerObject = profiler, .pMetricNames = setup.names,
                .numMetrics = setup.name_count, .maxNumOfRanges = 1, .maxNumRangeTreeNodes = 1);
@@ -142,7 +141,7 @@ static CUptiResult prepare_data(CUpti_RangeProfiler_Object *profiler, struct ima
                .counterDataSize = data->size, .pCounterData = data->bytes);
     PARAMETERS(RangeProfiler_SetConfig, set, .pRangeProfilerObject = profiler, .configSize = setup.configuration.size,
                .pConfig = setup.configuration.bytes, .counterDataImageSize = data->size,
-               .pCounterDataImage = data->bytes, .range = CUPTI_UserRange, .replayMode = CUPTI_UserReplay,
+               .pCounterDataImage = data->bytes, .range = CUPTI_AutoRange, .replayMode = CUPTI_UserReplay,
                .maxRangesPerPass = 1, .numNestingLevels = 1, .minNestingLevel = 1, .targetNestingLevel = 1);
     code = code ?: cupti.cuptiRangeProfilerCounterDataImageInitialize(&clear);
     return code ?: cupti.cuptiRangeProfilerSetConfig(&set);
@@ -150,14 +149,10 @@ static CUptiResult prepare_data(CUpti_RangeProfiler_Object *profiler, struct ima
 
 static CUptiResult run_pass(CUpti_RangeProfiler_Object *profiler, const struct counted_work *work, bool *is_last) {
     PARAMETERS(RangeProfiler_Start, start, .pRangeProfilerObject = profiler);
-    PARAMETERS(RangeProfiler_PushRange, push, .pRangeProfilerObject = profiler, .pRangeName = "variant");
-    PARAMETERS(RangeProfiler_PopRange, pop, .pRangeProfilerObject = profiler);
     PARAMETERS(RangeProfiler_Stop, stop, .pRangeProfilerObject = profiler);
     CUptiResult code = work->prepare(work->context) ? CUPTI_ERROR_UNKNOWN : cupti.cuptiRangeProfilerStart(&start);
-    code = code ?: cupti.cuptiRangeProfilerPushRange(&push);
     if (!code && work->run(work->context))
         code = CUPTI_ERROR_UNKNOWN;
-    code = code ?: cupti.cuptiRangeProfilerPopRange(&pop);
     code = code ?: cupti.cuptiRangeProfilerStop(&stop);
     *is_last = stop.isAllPassSubmitted;
     return code;

@@ -18,7 +18,8 @@ static void give_way(const struct tuning *tuning, const struct stored_decision *
         adopt(record, stored);
     if (record->decision == DECISION_ORIGINAL)
         record->reason = obstacle->reason;
-    record->is_complete = obstacle->kind != OBSTACLE_BUSY;
+    /* A stored decision that needed no more work would not have come this far. */
+    record->is_complete = obstacle->kind != OBSTACLE_BUSY && record->decision != DECISION_CACHED;
     if (is_lasting)
         store_save_decision(tuning->store, &tuning->keys, record);
 }

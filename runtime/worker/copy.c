@@ -106,7 +106,7 @@ static CUresult fill_mirror(struct copy *copy, const struct gpu *gpu) {
     code = code ?: driver.cuMemAlloc(&copy->mirror, mirror_bytes);
     code = code ?: driver.cuMemAlloc(&copy->summaries, (copy->manifest->piece_count + 1) * sizeof(struct summary));
     if (!code && mirror_bytes > (uint64_t)gpu->cache_bytes / 2)
-        code = driver.cuMemAlloc(&copy->cache_filler, gpu->cache_bytes);
+        code = driver.cuMemAlloc(&copy->cache_filler, gpu->flush_bytes);
     for (size_t index = 0; !code && index < copy->manifest->piece_count; index++) {
         copy->places[index].start += copy->mirror;
         code = copy_upload(copy, gpu, index);

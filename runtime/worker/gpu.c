@@ -39,6 +39,7 @@ CUresult gpu_open(struct gpu *gpu, const unsigned char uuid[16]) {
                ?: driver.cuDeviceGetAttribute(&gpu->multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
                                               gpu->device);
     code = code ?: driver.cuDeviceGetAttribute(&gpu->cache_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, gpu->device);
+    gpu->flush_bytes = 2ULL * gpu->cache_bytes;
     code = code ?: driver.cuStreamCreate(&gpu->stream, CU_STREAM_NON_BLOCKING);
     code = code ?: driver.cuEventCreate(&gpu->began, CU_EVENT_DEFAULT);
     code = code ?: driver.cuEventCreate(&gpu->ended, CU_EVENT_DEFAULT);

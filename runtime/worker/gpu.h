@@ -10,6 +10,7 @@ struct gpu {
     CUfunction summarize, spoil, keep_overwritten, gate;
     volatile int *gate_is_open;
     int multiprocessors, cache_bytes;
+    uint64_t flush_bytes; /* reading this much leaves nothing else in the cache */
 };
 
 /* Does nothing if it is open already. */

@@ -103,13 +103,22 @@ CUresult trial_poison(struct trial *trial, size_t piece) {
     return code ?: driver.cuMemFree(probe);
 }
 
+/* By reading: lines filled by writing would be written back while the variant runs, and count as its traffic. */
+static CUresult flush_cache(const struct trial *trial) {
+    struct copy *copy = trial->copy;
+    uint64_t skip = 0, end = trial->gpu->flush_bytes;
+    CUdeviceptr unused_total = copy->summaries;
+    return gpu_launch(trial->gpu, trial->gpu->summarize, end / 8,
+                      (void *[]){&copy->cache_filler, &copy->cache_filler, &skip, &end, &unused_total});
+}
+
 /* Data that fit in the cache are timed warm, as a program's repeated launches find them. Of larger data, the part that
  * restoring left in the cache would flatter whichever variant reads that part first. */
 static CUresult prepare_for_measuring(void *context) {
     const struct trial *trial = context;
     CUresult code = restore(trial, false);
     if (!code && trial->copy->cache_filler)
-        code = driver.cuMemsetD8Async(trial->copy->cache_filler, 0, trial->gpu->cache_bytes, trial->gpu->stream);
+        code = flush_cache(trial);
     return code ?: wait_for_gpu(trial);
 }
 

@@ -30,3 +30,24 @@ def test_sample_is_tuned_once_correct_and_clean(real_gpu, sample):
 def test_demo_tunes_a_sample(real_gpu):
     shown = real_gpu.call("sh", ROOT / "samples/demo.sh", TREE).stdout
     assert "PASS" in shown and "  winner     " in shown and "replay" not in shown
+
+
+@pytest.mark.parametrize("flags", [[], ["-G"], ["-rdc=true", "--default-stream", "per-thread"]], ids=str)
+def test_each_kind_of_memory_is_copied(real_gpu, flags):
+    real_gpu.build((TESTS / "programs/memory_kinds.cu").read_text(), *flags)
+    output, sites = real_gpu.run()
+    assert (output, [site["decision"] for site in sites]) == ("4", ["tuned"] * 4)
+    assert {variant["status"] for site in sites for variant in site["variants"]} == {"ok"}
+    assert [site["decision"] for site in real_gpu.run()[1]] == ["cached"] * 4
+
+
+def test_counters_are_the_kernels_own(real_gpu):
+    real_gpu.call("gtpp", "-O2", "-arch=native", ROOT / "samples/transpose.cu", "-o", "app")
+    site = real_gpu.tune(GPUTUNE_COUNTERS="auto")[1]
+    if "administrators" in site["counters_note"]:
+        pytest.skip("this machine denies counters")
+    counters, elements = site["original"]["counters"], 4096 * 4000
+    assert counters["l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"] == elements * 4 / 32
+    # Each warp reads one column of an unpadded tile: 32 accesses to one bank.
+    conflicts = counters["l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"]
+    assert conflicts == pytest.approx(elements / 32 * 31, rel=0.05)

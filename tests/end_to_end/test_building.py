@@ -6,7 +6,7 @@ import sys
 import pytest
 from project import ROOT, TESTS, details, statuses, twice
 
-CORE_CASES = sorted((TESTS / "cases/core").glob("*.cu"))
+SOURCES = sorted([*TESTS.glob("cases/core/*.cu"), *TESTS.glob("programs/*.cu"), *ROOT.glob("samples/*.cu")])
 
 
 def test_call_without_directives_reaches_nvcc_untouched(project):
@@ -25,7 +25,7 @@ def test_annotated_file_still_builds_with_plain_nvcc(project):
     assert "error" not in done.stderr and (project.folder / "stencil.o").exists()
 
 
-@pytest.mark.parametrize("source", [*CORE_CASES, *sorted((ROOT / "samples").glob("*.cu"))], ids=lambda path: path.stem)
+@pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
 def test_generated_code_compiles_without_a_warning(project, source):
     done = project.call("gtpp", "-arch=sm_80", "-Xcompiler", "-Wall,-Wextra,-Werror", "-c", source, "-o", "app.o")
     assert "warning" not in done.stderr and (project.folder / "app.o").exists()

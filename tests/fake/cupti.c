@@ -26,8 +26,6 @@ SUCCEEDS(cuptiRangeProfilerGetCounterDataSize, RangeProfiler_GetCounterDataSize)
 SUCCEEDS(cuptiRangeProfilerCounterDataImageInitialize, RangeProfiler_CounterDataImage_Initialize)
 SUCCEEDS(cuptiRangeProfilerSetConfig, RangeProfiler_SetConfig)
 SUCCEEDS(cuptiRangeProfilerStart, RangeProfiler_Start)
-SUCCEEDS(cuptiRangeProfilerPushRange, RangeProfiler_PushRange)
-SUCCEEDS(cuptiRangeProfilerPopRange, RangeProfiler_PopRange)
 
 CUptiResult cuptiGetResultString(CUptiResult code, const char **text) {
     *text = "CUPTI_ERROR_FAKE";

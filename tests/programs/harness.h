@@ -7,7 +7,7 @@
 #include <vector>
 
 // Lets a test say which variant is the fastest. Call it from one thread.
-static __device__ void spend_us(int microseconds) {
+inline __device__ void spend_us(int microseconds) {
 #ifdef FAKE_GPU
     fake_clock_us += microseconds;
 #else
@@ -17,7 +17,7 @@ static __device__ void spend_us(int microseconds) {
 }
 
 // Differs from launch to launch.
-static __device__ unsigned noise() {
+inline __device__ unsigned noise() {
 #ifdef FAKE_GPU
     return unsigned(fake_clock_us);
 #else
@@ -25,7 +25,7 @@ static __device__ unsigned noise() {
 #endif
 }
 
-static __device__ int thread_index() {
+inline __device__ int thread_index() {
     return blockIdx.x * blockDim.x + threadIdx.x;
 }
 
