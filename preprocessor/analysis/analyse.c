@@ -21,10 +21,12 @@ static bool is_supported(struct unit *unit, const struct directive *directive) {
     return unit->diagnostics->error_count == earlier_errors;
 }
 
-static void plan_site(struct unit *unit, struct plan *plan, struct directive *directive, const char *flags) {
+static void plan_site(struct unit *unit, struct plan *plan, struct directive *directive, const char *flags,
+                      struct system_headers system_headers) {
     struct plan_site planned = {0};
     struct site site = {.unit = unit,
                         .arena = unit->arena,
+                        .system_headers = system_headers,
                         .whole_plan = plan,
                         .plan = &planned,
                         .directive = directive,
@@ -48,13 +50,14 @@ struct plan *analyse(struct unit *unit, const char *flags) {
     declarations_collect(unit, statements);
     struct plan *plan = ARENA_NEW(unit->arena, struct plan);
     plan->main = unit->main->source;
-    plan->unit_key = keys_of_unit(unit, flags);
+    struct system_headers system_headers = system_headers_read(unit);
+    plan->unit_key = keys_of_unit(unit, arena_format(unit->arena, "%s%s", flags, system_headers.digest));
     VECTOR_EACH (inclusion, unit->inclusions)
         VECTOR_PUSH(unit->arena, plan->inclusions, {inclusion->name, inclusion->file->source});
     VECTOR_EACH (first_line, unit->sites) {
         struct directive *directive = directive_parse(unit, *first_line);
         if (directive && is_supported(unit, directive))
-            plan_site(unit, plan, directive, flags);
+            plan_site(unit, plan, directive, flags, system_headers);
     }
     return unit->diagnostics->error_count ? NULL : plan;
 }

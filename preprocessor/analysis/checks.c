@@ -1,10 +1,6 @@
 /* Refuses what cannot be varied soundly, each time with the way out. */
-#include "analysis/graph.h"
+#include "analysis/effects.h"
 
-static const char assignments[] = "= += -= *= /= %= &= |= ^= <<= ++ --";
-static const char effects[] = "new delete malloc calloc realloc rand random drand48 device_vector <<< cudaMalloc "
-                              "cudaMallocAsync cudaMallocManaged cudaMallocHost cudaMallocPitch cudaHostAlloc cudaFree "
-                              "cudaMemcpy cudaMemcpyAsync cudaMemcpyToSymbol cudaMemset cudaMemsetAsync";
 static const char texture_reads[] = "tex1D tex1Dfetch tex2D tex3D tex1DLayered tex2DLayered tex2Dgather tex1DLod "
                                     "tex2DLod tex3DLod tex1DGrad tex2DGrad tex3DGrad texCubemap texCubemapLayered "
                                     "surf1Dread surf2Dread surf3Dread surf1Dwrite surf2Dwrite surf3Dwrite "
@@ -14,23 +10,6 @@ bool declaration_is_device_data(const struct declaration *declaration) {
     return declaration->kind == DECLARATION_VARIABLE &&
            span_mentions(declaration->specifiers, "__device__ __constant__ __managed__") &&
            !span_mentions(declaration->specifiers, "__shared__");
-}
-
-static bool is_lambda_part(const struct token *token) {
-    return (token_is(token, "{") && token->next->scope && token->next->scope->kind == SCOPE_FUNCTION) ||
-           (token_is(token, "[") && token_is(token->next, "="));
-}
-
-struct token *expression_side_effect(struct span expression) {
-    for (struct token *token = expression.first; token != expression.end;
-         token = is_lambda_part(token) ? token_skip(token) : token->next) {
-        struct span alone = {token, token->next};
-        bool is_designator = token_is(token, "=") && token_is(token->previous->previous, ".") &&
-                             token_among(token->previous->previous->previous, "{ ,");
-        if (!is_designator && (span_mentions(alone, assignments) || span_mentions(alone, effects)))
-            return token;
-    }
-    return NULL;
 }
 
 static struct token *find_anywhere(struct span span, const char *words) {
@@ -50,23 +29,6 @@ static struct token *find_in_node(const struct node *node, const char *words) {
         VECTOR_EACH (macro, node->symbol->macros)
             found = found ? found : find_anywhere((*macro)->body, words);
     return found;
-}
-
-static void check_repeatable(struct site *site, struct span expression, const char *what) {
-    struct node *root = graph_root(site);
-    struct token *effect = expression_side_effect(expression);
-    graph_use_span(site, root, expression, true);
-    node_list reached = graph_reach(site, root, node_never);
-    VECTOR_EACH (node, reached)
-        if (!effect && (*node)->declarations.count && (*node)->declarations.items[0]->kind == DECLARATION_FUNCTION)
-            effect = find_in_node(*node, effects);
-    if (!effect)
-        return;
-    report_error(site->unit->diagnostics, span_location(expression),
-                 "%s is evaluated for each variant, so it must have no side effect; "
-                 "move the effect to a statement that does not depend on a param",
-                 what);
-    report_note(site->unit->diagnostics, effect->where, "the side effect is here");
 }
 
 static void check_expressions(struct site *site) {
@@ -128,25 +90,31 @@ static struct token *end_of_interest(const struct site *site, const struct decla
     return end;
 }
 
-/* The operator that assigns to the variable or to a member of it, at this use; or null. */
-static struct token *assignment_at(struct token *use) {
-    struct token *after = use->next;
-    if (token_is(use->previous, "*") && (use->previous->previous->kind > TOKEN_LITERAL))
-        return NULL;
-    while (token_is(after, ".") && after->next->kind == TOKEN_NAME)
-        after = after->next->next;
-    if (token_is(after, ">") && token_is(after->next, ">="))
-        return after->next;
-    if (token_among(after, assignments))
-        return after;
-    return token_among(use->previous, "++ --") ? use->previous : NULL;
-}
-
 static struct span assigned_value(struct token *assignment) {
     struct token *end = assignment->next;
     while (end->kind != TOKEN_END && !token_closes(end) && !token_among(end, "; ,"))
         end = token_skip(end);
     return (struct span){assignment->next, token_among(assignment, "++ --") ? assignment->next : end};
+}
+
+/* The call of which `use`, or its address, is a whole argument; or an empty span. */
+static struct span call_given(struct token *use) {
+    struct token *before = token_is(use->previous, "&") ? use->previous->previous : use->previous, *close = use->next;
+    if (!token_among(before, "( ,") || !token_among(close, ") ,"))
+        return (struct span){0};
+    while (close->kind != TOKEN_END && !token_closes(close) && !token_is(close, ";"))
+        close = token_skip(close);
+    bool is_call = token_is(close, ")") && close->partner->previous->kind == TOKEN_NAME;
+    return is_call ? (struct span){close->partner, close->next} : (struct span){0};
+}
+
+/* As by `cudaMalloc(&pointer, ...)`, or by `choose_grid(n, TILE, grid)` where `grid` has no value yet. */
+static bool is_set_by_call(struct site *site, const struct node *node, struct token *use, bool has_value) {
+    struct span call = call_given(use);
+    bool is_address = token_is(use->previous, "&");
+    if (span_is_empty(call))
+        return false;
+    return node->is_dependent ? is_address : (is_address || !has_value) && graph_span_is_dependent(site, call);
 }
 
 static void check_assignments(struct site *site, const struct node *node) {
@@ -155,16 +123,24 @@ static void check_assignments(struct site *site, const struct node *node) {
         (local->is_indirect && !node->is_dependent))
         return;
     const struct token *end = end_of_interest(site, local);
+    bool has_value = !local->statement || local->is_array || !span_is_empty(local->initializer);
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the walk meets `end` before the list ends
     for (struct token *use = local->name->next; use->order < end->order; use = use->next) {
         bool is_local = use->symbol == node->symbol && !name_is_foreign(use) && scope_lookup(use->symbol, use) == local;
         struct token *assignment = is_local ? assignment_at(use) : NULL;
-        if (!assignment || !(node->is_dependent || graph_span_is_dependent(site, assigned_value(assignment))))
+        bool is_varied = assignment ? node->is_dependent || graph_span_is_dependent(site, assigned_value(assignment))
+                                    : is_local && is_set_by_call(site, node, use, has_value);
+        has_value |= is_local;
+        if (!is_varied)
             continue;
-        report_error(site->unit->diagnostics, use->where,
-                     "'%s' depends on a param and is assigned after its declaration, so gtpp cannot recompute it; "
-                     "give it its final value where it is declared, or override it with grid(), block() or shared()",
-                     node->symbol->text);
+        report_error(
+            site->unit->diagnostics, use->where,
+            "'%s' depends on a param and is assigned after its declaration, so gtpp cannot recompute it; "
+            "%s",
+            node->symbol->text,
+            local->is_indirect
+                ? "give it a type without the param, and cast it in the launch"
+                : "give it its final value where it is declared, or override it with grid(), block() or shared()");
         report_note(site->unit->diagnostics, site->place->where, "it is needed by this launch");
         return;
     }
@@ -284,6 +260,18 @@ static void check_no_textures(struct site *site) {
     report_note(site->unit->diagnostics, read->where, "it is used here");
 }
 
+static void check_no_reference_parameters(struct site *site) {
+    VECTOR_EACH (declaration, site->kernel->declarations) {
+        struct token *reference =
+            declaration_is_kernel(*declaration) ? span_find(token_inside((*declaration)->parameters), "& &&") : NULL;
+        if (reference) {
+            report_error(site->unit->diagnostics, reference->where,
+                         "gtpp cannot tune a kernel that takes a reference; pass a pointer");
+            return;
+        }
+    }
+}
+
 bool checks_pass(struct site *site) {
     const struct diagnostics *diagnostics = site->unit->diagnostics;
     size_t earlier_errors = diagnostics->error_count;
@@ -296,5 +284,6 @@ bool checks_pass(struct site *site) {
         check_params_are_used(site);
     check_expressions(site);
     check_no_textures(site);
+    check_no_reference_parameters(site);
     return diagnostics->error_count == earlier_errors;
 }

@@ -55,8 +55,11 @@ static void recompute_locals(struct site *site, snippet *to, node_list nodes, st
         qsort(locals.items, locals.count, sizeof(void *), by_position);
     VECTOR_EACH (node, locals) {
         VECTOR_EACH (declaration, (*node)->declarations) {
-            const void *identity =
-                (*declaration)->kind == DECLARATION_TYPE ? (void *)(*declaration)->statement : *declaration;
+            /* The names of a structured binding share one declarator. */
+            const void *identity = (*declaration)->kind == DECLARATION_TYPE ? (void *)(*declaration)->statement
+                                   : (*declaration)->kind == DECLARATION_VARIABLE
+                                       ? (void *)(*declaration)->declarator.first
+                                       : *declaration;
             void **slot = table_slot(done, &identity, sizeof identity);
             if (*slot)
                 continue;
@@ -128,15 +131,10 @@ static struct plan_operand plan_argument(struct site *site, struct span argument
 
 static void plan_sections(struct site *site) {
     VECTOR_EACH (section, site->directive->sections) {
-        struct plan_section planned = {span_text(site->arena, section->pointer),
-                                       section->is_scratch,
-                                       copy_verbatim(site, section->pointer),
-                                       copy_verbatim(site, section->first),
-                                       {0}};
-        /* Scratch space that grows with a param takes the rest of its allocation, to have room for every variant. */
-        if (!section->is_scratch || !graph_span_is_dependent(site, section->count))
-            planned.count = copy_verbatim(site, section->count);
-        VECTOR_PUSH(site->arena, site->plan->sections, planned);
+        VECTOR_PUSH(site->arena, site->plan->sections,
+                    {span_text(site->arena, section->pointer), section->is_scratch,
+                     copy_verbatim(site, section->pointer), copy_verbatim(site, section->first),
+                     copy_verbatim(site, section->count)});
     }
 }
 

@@ -108,6 +108,35 @@ static bool is_only_declared(const struct node *node) {
     return node->kind == NODE_GLOBAL;
 }
 
+/* A macro call may declare any name that it is given and that other code uses. */
+static bool may_declare_used_name(const struct statement *call) {
+    struct token *open = span_find(call->span, "(");
+    if (!open || !token_is(call->span.end->previous, ")"))
+        return false;
+    SPAN_EACH (token, token_inside(open))
+        if (token->kind == TOKEN_NAME && !token->symbol->globals.count && !token->symbol->macros.count &&
+            token->symbol->use_count > 1)
+            return true;
+    return false;
+}
+
+/* What decides the meaning of names in ways that the graph does not follow. */
+static void use_surroundings(struct site *site, struct node *root, struct digest *digest) {
+    text_add(&digest->text, site->system_headers.digest);
+    VECTOR_EACH (statement, site->unit->namespace_choices)
+        add_span(digest, (*statement)->span);
+    VECTOR_EACH (statement, site->unit->macro_calls)
+        if (may_declare_used_name(*statement) && !span_mentions((*statement)->span, "__device__ __constant__"))
+            use(site, root, digest, (*statement)->span, false);
+}
+
+static bool calls_external_device_code(node_list reached) {
+    VECTOR_EACH (node, reached)
+        if (is_only_declared(*node) && span_mentions((*node)->declarations.items[0]->specifiers, "__device__"))
+            return true;
+    return false;
+}
+
 static const char *finish(struct site *site, struct digest *digest, node_list reached) {
     VECTOR_EACH (node, reached)
         add_node(digest, *node);
@@ -132,20 +161,6 @@ static void use_directive(struct site *site, struct node *root, struct digest *d
             graph_use_span(site, root, value->value, false);
 }
 
-static void note_device_data(struct site *site, node_list reached) {
-    VECTOR_EACH (node, reached) {
-        VECTOR_EACH (declaration, (*node)->declarations) {
-            if ((*node)->kind == NODE_GLOBAL && declaration_is_device_data(*declaration) &&
-                span_is_empty((*declaration)->template_head))
-                VECTOR_PUSH(site->arena, site->plan->globals,
-                            {(*node)->symbol->text,
-                             copy_insertion_point(site, statement_last_token((*declaration)->statement))});
-            if (is_only_declared(*node) && span_mentions((*declaration)->specifiers, "__device__"))
-                site->plan->calls_external_code = true;
-        }
-    }
-}
-
 static void compute_code_key(struct site *site, const char *flags) {
     struct digest digest = {.text = {.arena = site->arena}};
     struct node *root = graph_root(site);
@@ -156,6 +171,7 @@ static void compute_code_key(struct site *site, const char *flags) {
         graph_use_span(site, root, site->directive->overrides[part], true);
     use_directive(site, root, &digest);
     use_operators(site, root);
+    use_surroundings(site, root, &digest);
     if (takes_types(site->kernel))
         use_possible_arguments(site, root, &digest);
     VECTOR_EACH (statement, site->unit->macro_calls)
@@ -163,7 +179,8 @@ static void compute_code_key(struct site *site, const char *flags) {
             use(site, root, &digest, (*statement)->span, false);
     node_list reached = graph_reach(site, root, is_code);
     site->plan->code_key = finish(site, &digest, reached);
-    note_device_data(site, reached);
+    site->plan->calls_external_code = calls_external_device_code(reached);
+    device_data_find(site, reached);
 }
 
 /* Also true of a callee that the unit does not declare where gtpp can see it. */
@@ -183,6 +200,7 @@ static void compute_reference_key(struct site *site) {
     struct node *root = graph_root(site);
     use(site, root, &digest, site->directive->reference, true);
     use_operators(site, root);
+    use_surroundings(site, root, &digest);
     node_list reached = graph_reach(site, root, is_code);
     site->plan->reference.key = finish(site, &digest, reached);
     site->plan->reference.is_external = calls_unseen_code(site, reached);
@@ -190,9 +208,10 @@ static void compute_reference_key(struct site *site) {
 
 void keys_compute(struct site *site, const char *flags) {
     struct digest requirements = {.text = {.arena = site->arena}};
+    struct node *root = graph_root(site);
     VECTOR_EACH (condition, site->directive->requirements)
-        add_span(&requirements, *condition);
-    site->plan->clauses_key = finish(site, &requirements, (node_list){0});
+        use(site, root, &requirements, *condition, true);
+    site->plan->clauses_key = finish(site, &requirements, graph_reach(site, root, is_code));
     compute_code_key(site, flags);
     if (!span_is_empty(site->directive->reference))
         compute_reference_key(site);

@@ -3,6 +3,7 @@
 #include "plan/plan.h"
 #include "syntax/directive.h"
 #include "syntax/scope.h"
+#include "syntax/system_headers.h"
 
 /* `name<template_arguments><<<configuration>>>(arguments)` */
 struct launch {
@@ -31,6 +32,7 @@ typedef VECTOR(struct node *) node_list;
 struct site {
     struct unit *unit;
     struct arena *arena;
+    struct system_headers system_headers;
     struct plan *whole_plan;
     struct plan_site *plan;
     struct directive *directive;
@@ -59,6 +61,8 @@ void twins_plan(struct site *site);
 void dispatch_plan(struct site *site);
 void keys_compute(struct site *site, const char *flags);
 
+/* `reached` is all the code that the launch reaches. */
+void device_data_find(struct site *site, node_list reached);
 const char *keys_of_unit(struct unit *unit, const char *flags);
 bool declaration_is_kernel(const struct declaration *declaration);
 bool declaration_is_device_data(const struct declaration *declaration);

@@ -116,6 +116,8 @@ struct unit_options command_unit_options(const struct command *command) {
         VECTOR_EACH (value, values) {
             if (argument->role == ROLE_INCLUDE_FOLDER)
                 VECTOR_PUSH(command->arena, options.include_folders, *value);
+            else if (argument->role == ROLE_SYSTEM_FOLDER)
+                VECTOR_PUSH(command->arena, options.system_folders, *value);
             else if (argument->role == ROLE_FORCED_INCLUDE)
                 VECTOR_PUSH(command->arena, options.forced_includes, *value);
             else if (argument->role == ROLE_DEFINE)

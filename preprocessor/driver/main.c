@@ -116,6 +116,13 @@ static int forward_untouched(struct arena *arena, const char *nvcc, string_list 
     return fail("cannot run ", arena_format(arena, "%s: %s", nvcc, strerror(errno)));
 }
 
+static bool has_cuda_source(const struct command *command) {
+    VECTOR_EACH (argument, command->arguments)
+        if (command_is_cuda_source(command, argument))
+            return true;
+    return false;
+}
+
 static int run(struct arena *arena, const struct invocation *invocation) {
     const char *setting = getenv("GPUTUNE_NVCC");
     const char *wanted = invocation->launched_nvcc ? invocation->launched_nvcc : setting && *setting ? setting : NULL;
@@ -128,6 +135,8 @@ static int run(struct arena *arena, const struct invocation *invocation) {
                 is_sound &= examine_source(&command, argument, invocation->emits, &inputs);
     if (!is_sound)
         return 1;
+    if (invocation->emits && !has_cuda_source(&command))
+        return fail("--gputune-emit needs a CUDA source file", "");
     if (invocation->emits)
         return print_translations(arena, inputs);
     if (!command.nvcc)

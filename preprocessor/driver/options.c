@@ -54,7 +54,7 @@ const struct option nvcc_options[] = {
     {"g", "debug", FORM_SWITCH, ROLE_NEUTRAL},
     {"gencode", "generate-code", FORM_VALUE, ROLE_CODE},
     {"include", "pre-include", FORM_VALUE, ROLE_FORCED_INCLUDE},
-    {"isystem", "system-include", FORM_VALUE, ROLE_CODE},
+    {"isystem", "system-include", FORM_VALUE, ROLE_SYSTEM_FOLDER},
     {"keep", "keep", FORM_SWITCH, ROLE_PRODUCT},
     {"keep-dir", "keep-dir", FORM_VALUE, ROLE_PRODUCT},
     {"l", "library", FORM_ATTACHED, ROLE_NEUTRAL},

@@ -50,11 +50,15 @@ static void add_item(struct emitter *emitter, const struct plan_item *item, size
 static void add_global_note(struct emitter *emitter, const struct plan_site *site, const struct plan_global *global) {
     struct text text = {.arena = emitter->arena};
     render_position(&text, global->after, NULL, true);
-    text_format(
-        &text,
-        "static gputune::global_note gputune_global%zu(gputune_globals, \"%s\", \"%s\", "
-        "gputune::element_of<std::remove_reference<decltype((%s))>::type>::value, [] { return (const void *)&%s; });",
-        emitter->edits.count, site->code_key, global->name, global->name, global->name);
+    text_format(&text, "static gputune::global_note gputune_global%zu(gputune_globals, \"%s\", \"%s\", ",
+                emitter->edits.count, site->code_key, global->name);
+    if (global->is_guess)
+        text_add(&text, "GPUTUNE_OPAQUE, nullptr);");
+    else
+        text_format(&text,
+                    "gputune::element_of<std::remove_reference<decltype((%s))>::type>::value, [] { return (const void "
+                    "*)&%s; });",
+                    global->name, global->name);
     add_edit(emitter, global->after, text_string(&text), false);
 }
 

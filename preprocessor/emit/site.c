@@ -162,7 +162,8 @@ static void emit_variants(struct rendering rendering, const size_t *index) {
 static void emit_sections(struct rendering rendering) {
     text_add(rendering.out, "[&](gputune::clauses &gputune_clauses) {");
     VECTOR_EACH (section, rendering.site->sections) {
-        text_add(rendering.out, " gputune_clauses.section(");
+        render_position(rendering.out, section->pointer.items[0].where, NULL, true);
+        text_add(rendering.out, "gputune_clauses.section(");
         text_add_quoted(rendering.out, section->name);
         emit_between(rendering, section->is_scratch ? ", true, (" : ", false, (", section->pointer, "), ");
         emit_between(rendering, "(", section->first, ") + ");

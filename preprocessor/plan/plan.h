@@ -87,6 +87,7 @@ struct plan_section {
 struct plan_global {
     const char *name;
     struct location after;
+    bool is_guess; /* only a name, which may be no variable's */
 };
 
 struct plan_reference {

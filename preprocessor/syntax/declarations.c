@@ -189,6 +189,28 @@ static void declare_objects(struct unit *unit, struct declaration model, struct 
     }
 }
 
+/* The '[' of `auto [first, second] = ...`, or null. */
+static struct token *structured_binding(struct span span) {
+    struct token *token = span.first;
+    bool has_auto = false;
+    for (; token != span.end && token_among(token, "const auto static & &&"); token = token->next)
+        has_auto |= token_is(token, "auto");
+    return has_auto && token != span.end && token_is(token, "[") && token_skip(token) != span.end ? token : NULL;
+}
+
+static void declare_bindings(struct unit *unit, struct declaration model, struct span span) {
+    struct token *open = structured_binding(span), *value = token_skip(open);
+    model.kind = DECLARATION_VARIABLE;
+    model.specifiers = (struct span){span.first, open};
+    model.declarator = (struct span){open, span.end};
+    model.initializer = (struct span){token_is(value, "=") ? value->next : value, span.end};
+    SPAN_EACH (name, token_inside(open)) {
+        model.name = name;
+        if (name->kind == TOKEN_NAME)
+            declare(unit, model);
+    }
+}
+
 static void declare_alias(struct unit *unit, struct declaration model, struct span span) {
     struct token *equals = span_find(span, "=");
     model.kind = DECLARATION_TYPE;
@@ -267,7 +289,13 @@ static bool walk_namespace(struct unit *unit, struct statement *statement) {
     return true;
 }
 
+static bool chooses_namespace(struct span span) {
+    return !span_is_empty(span) && span_find(span, "namespace") && span_find(span, "using =");
+}
+
 static void walk_phrase(struct unit *unit, struct statement *statement, struct scope *scope) {
+    if (!scope && chooses_namespace(statement->span))
+        VECTOR_PUSH(unit->arena, unit->namespace_choices, statement);
     if (span_is_empty(statement->span) || (!scope && walk_namespace(unit, statement)))
         return;
     struct span span = {declarator_skip_template_heads(statement->span), statement->span.end};
@@ -277,6 +305,8 @@ static void walk_phrase(struct unit *unit, struct statement *statement, struct s
     struct declarator declarator;
     if (scope && token_among(span.first, "assert static_assert") && token_is(span.first->next, "(")) {
         VECTOR_PUSH(unit->arena, scope->assertions, statement);
+    } else if (scope && structured_binding(span)) {
+        declare_bindings(unit, model, span);
     } else if (token_is(span.first, "using")) {
         declare_alias(unit, model, span);
     } else if (declarator_read(span, false, &declarator) && (declarator.name || declarator.has_type)) {

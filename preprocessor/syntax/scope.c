@@ -12,6 +12,17 @@ struct declaration *scope_lookup(const struct symbol *symbol, const struct token
     return NULL;
 }
 
+/* The second `list` of `list<T>::list`, which like that of `list::list` names the class itself. */
+static bool is_constructor_of_template(const struct token *name, const struct token *token) {
+    for (int depth = 0; token->kind != TOKEN_END && token->previous && !token_among(token, "; { }");
+         token = token->previous) {
+        depth += token_is(token, ">") - token_is(token, "<");
+        if (!depth)
+            return token->previous->symbol == name->symbol;
+    }
+    return false;
+}
+
 bool name_is_foreign(const struct token *token) {
     const struct token *previous = token->previous;
     if (token_is(previous, "template"))
@@ -22,8 +33,9 @@ bool name_is_foreign(const struct token *token) {
         return false;
     const struct token *qualifier = previous->previous;
     if (qualifier->kind == TOKEN_NAME)
-        return !qualifier->symbol->is_namespace;
-    return token_is(qualifier, ">") && qualifier->where.end == previous->where.begin;
+        return !qualifier->symbol->is_namespace && qualifier->symbol != token->symbol;
+    return token_is(qualifier, ">") && qualifier->where.end == previous->where.begin &&
+           !is_constructor_of_template(token, qualifier);
 }
 
 struct token *statement_last_token(const struct statement *statement) {

@@ -84,6 +84,17 @@ static bool brace_ends_statement(struct token *phrase, struct token *close) {
     return next->kind != TOKEN_PUNCTUATION || token_among(next, "[ ~ :: * ++ --");
 }
 
+/* A macro that expands to whole definitions or statements is often called without a semicolon. */
+static bool macro_call_ends_statement(const struct token *phrase, const struct token *close) {
+    if (close->partner->previous != phrase || !phrase->symbol->macros.count || token_among(close->next, "; ,"))
+        return false;
+    const struct macro *macro = phrase->symbol->macros.items[0];
+    if (!macro->takes_arguments || span_is_empty(macro->body))
+        return false;
+    return token_is(macro->body.end->previous, ";") ||
+           (token_is(macro->body.end->previous, "}") && !token_among(macro->body.first, "struct class union enum"));
+}
+
 static bool colon_ends_label(const struct structure_reader *reader, struct token *phrase, const struct token *colon) {
     if (token_among(phrase, "case default") || token_among(colon->previous, "public protected private"))
         return !token_among(colon->previous->previous, ": ,");
@@ -111,7 +122,8 @@ static int read_close(struct structure_reader *reader, struct token *token) {
     if (level->wants_condition)
         level->wants_condition = false;
     else
-        reader->owes_end = token_is(token, "}") && brace_ends_statement(level->phrase, token);
+        reader->owes_end = token_is(token, "}") ? brace_ends_statement(level->phrase, token)
+                                                : macro_call_ends_statement(level->phrase, token);
     return STRUCTURE_CLOSE;
 }
 

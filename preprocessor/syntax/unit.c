@@ -200,9 +200,12 @@ static void read_include(struct loader *loader, struct file *from, struct token 
     }
     const char *own_folder = text[0] == '"' ? path_folder(arena, from->source->path) : NULL;
     if (enter_level(loader, line)) {
-        struct file *file = find_header(loader, arena_copy_text(arena, text + 1, length - 2), own_folder);
+        const char *name = arena_copy_text(arena, text + 1, length - 2);
+        struct file *file = find_header(loader, name, own_folder);
         if (file)
             VECTOR_PUSH(arena, loader->unit->inclusions, {from, file, where});
+        else
+            VECTOR_PUSH(arena, loader->unit->unfound_includes, name);
     }
     loader->nesting--;
 }
@@ -274,7 +277,10 @@ static struct token *last_token(const struct file *file) {
 struct unit *unit_load(struct arena *arena, struct diagnostics *diagnostics, struct source *source,
                        const struct unit_options *options) {
     struct unit *unit = ARENA_NEW(arena, struct unit);
-    *unit = (struct unit){.arena = arena, .diagnostics = diagnostics, .symbols = symbols_create(arena)};
+    *unit = (struct unit){.arena = arena,
+                          .diagnostics = diagnostics,
+                          .symbols = symbols_create(arena),
+                          .system_folders = options->system_folders};
     struct loader loader = {.unit = unit, .options = options, .files_by_path = {.arena = arena}};
     const char *definitions = options->definitions ? options->definitions : "";
     unit->command_line = add_file(&loader, source_create(arena, "<command line>", definitions, strlen(definitions)));

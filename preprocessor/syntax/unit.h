@@ -9,7 +9,7 @@
 enum { DEEPEST_NESTING = 256 };
 
 struct unit_options {
-    string_list include_folders;
+    string_list include_folders, system_folders;
     string_list forced_includes;
     const char *definitions; /* the command line's macros, as #define and #undef lines */
 };
@@ -53,15 +53,17 @@ struct unit {
     VECTOR(struct file *) files;
     VECTOR(struct inclusion) inclusions;
     struct span code;
+    string_list system_folders, unfound_includes;
     size_t directive_count;
     bool has_computed_include; /* one that names no file in plain text */
 
     /* Filled by later passes. */
     size_t open_namespaces;
-    VECTOR(struct statement *) sites;       /* the first directive of each */
-    VECTOR(struct declaration *) globals;   /* every declaration at namespace scope */
-    VECTOR(struct statement *) macro_calls; /* statements at namespace scope that declare nothing visible */
-    VECTOR(struct token *) device_lambdas;  /* the '{' of each */
+    VECTOR(struct statement *) sites;             /* the first directive of each */
+    VECTOR(struct declaration *) globals;         /* every declaration at namespace scope */
+    VECTOR(struct statement *) macro_calls;       /* statements at namespace scope that declare nothing visible */
+    VECTOR(struct statement *) namespace_choices; /* using-directives and namespace aliases, at namespace scope */
+    VECTOR(struct token *) device_lambdas;        /* the '{' of each */
 };
 
 struct unit *unit_load(struct arena *arena, struct diagnostics *diagnostics, struct source *source,

@@ -92,7 +92,7 @@ static bool try_global_name(void *context, const char *name, size_t name_size) {
     struct block *block = add_block(reach, (struct extent){address, size});
     if (!block || !shared_file_append(&reach->capture->file, name, name_size, &block->global_name))
         return obstruct_no_memory(reach->obstacle);
-    block->host_address = reach->global->host_address();
+    block->host_address = reach->global->host_address ? reach->global->host_address() : NULL;
     return add_root(reach, block, (struct root){.address = address, .kind = ROOT_WRITABLE, .type = reach->global->type},
                     reach->global->name);
 }

@@ -4,6 +4,7 @@
 #include "log/log.h"
 #include "system/settings.h"
 #include <getopt.h>
+#include <sys/stat.h>
 
 static const char usage[] = "usage: gputune log [--json] [--all] [FILE]\n"
                             "\n"
@@ -17,6 +18,9 @@ static const char usage[] = "usage: gputune log [--json] [--all] [FILE]\n"
 
 static int show_file(const char *path, bool as_json, bool lists_all) {
     json_error_t error;
+    struct stat file;
+    if (stat(path, &file) == 0 && S_ISDIR(file.st_mode))
+        return command_fail(1, "%s is a folder; name a log in it, or give it as GPUTUNE_DIR", path);
     json_t *log = json_load_file(path, 0, &error);
     if (!log && error.line < 0)
         return command_fail(1, "%s", error.text);

@@ -12,7 +12,7 @@ struct expectation {
     enum gputune_type type;
     const void *bytes;
     size_t size;
-    double median_magnitude; /* zero until a comparison has needed it */
+    const void *before; /* the buffer as the launch found it; may be null */
 };
 
 struct difference {
@@ -20,9 +20,10 @@ struct difference {
     uint64_t expected_bits, actual_bits;
 };
 
-struct difference compare(struct expectation *expected, const void *actual, struct tolerance tolerance);
-/* The median magnitude of the finite, non-zero elements (the lower of two), or zero without any. */
-double median_magnitude(enum gputune_type type, const void *elements, size_t count);
+struct difference compare(const struct expectation *expected, const void *actual, struct tolerance tolerance);
+/* The median magnitude of the finite, non-zero elements (the lower of two), or zero without any.
+ * Elements that `unlike` has too are left out, unless it is null. */
+double median_magnitude(enum gputune_type type, const void *elements, size_t count, const void *unlike);
 
 /* "c[77] is nan, not 14; 1 of 512 elements differ". The buffer begins `offset` bytes after what `name` points at. */
 struct phrase difference_describe(const struct difference *difference, enum gputune_type type, const char *name,

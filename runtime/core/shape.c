@@ -47,14 +47,18 @@ static void add_to_both(struct reading *reading, uint64_t number) {
     digest_add_number(&reading->shape.class, number);
 }
 
-static void add_integer(struct reading *reading, long long number) {
+void shape_add_integer(struct shape *shape, const struct primes *primes, long long number) {
     uint64_t rest = magnitude_of(number);
     unsigned char class[2 + MOST_PRIMES] = {number < 0, rest ? 64 - __builtin_clzll(rest) : 0};
-    for (unsigned index = 0; rest && index < reading->primes->count; index++)
-        for (; rest % reading->primes->factors[index] == 0; rest /= reading->primes->factors[index])
+    for (unsigned index = 0; rest && index < primes->count; index++)
+        for (; rest % primes->factors[index] == 0; rest /= primes->factors[index])
             class[2 + index]++;
-    digest_add_number(&reading->shape.exact, number);
-    digest_add(&reading->shape.class, class, sizeof class);
+    digest_add_number(&shape->exact, number);
+    digest_add(&shape->class, class, sizeof class);
+}
+
+static void add_integer(struct reading *reading, long long number) {
+    shape_add_integer(&reading->shape, reading->primes, number);
 }
 
 static void add_pointer(struct reading *reading, uint64_t address) {

@@ -1,6 +1,7 @@
 /* The library's entry point: which launch should a site start? */
 #include "library/decide.h"
 
+#include "library/room.h"
 #include "runners/turn.h"
 #include <time.h>
 
@@ -39,11 +40,13 @@ static bool find_shape(struct visit *visit) {
     const struct meeting *meeting = &visit->meeting;
     struct shape shape = shape_of(meeting->call->written, &meeting->space, &visit->site->primes, address_locate);
     bool is_new;
+    room_add_to_shape(&shape, meeting->call, &visit->site->primes);
     pthread_mutex_lock(&visit->process->state_mutex);
     visit->shape = shape_state_of(visit->site, shape, device_kind(meeting->device), &is_new);
     if (visit->shape && is_new)
         visit->shape->log_position = log_undecided(visit, &waiting);
     pthread_mutex_unlock(&visit->process->state_mutex);
+    visit->meeting.is_of_class = visit->shape && visit->shape->is_class;
     return visit->shape;
 }
 
@@ -92,6 +95,14 @@ static bool allow_shared(const struct gputune_call *call, const struct gputune_l
     return !function_allow_shared(function, launch->shared_bytes);
 }
 
+static void note_untested_launch(const struct visit *visit) {
+    const struct gputune_site *site = visit->meeting.call->site;
+    process_note(visit->process, phrase_format("%s (%s:%u): some launches ran the original, because the winner's "
+                                               "geometry or arguments came out other than when it was tested",
+                                               site->name, site->file, site->line)
+                                     .text);
+}
+
 /* The winner's launch comes from host variables that the shape does not cover, so it is checked each time. */
 static void answer(const struct visit *visit, struct gputune_choice *choice) {
     const struct meeting *meeting = &visit->meeting;
@@ -102,8 +113,9 @@ static void answer(const struct visit *visit, struct gputune_choice *choice) {
     if (state.winner == POINT_ORIGINAL || !original_is_recomputed(meeting))
         return;
     struct candidate candidate = variant_examine(meeting, state.winner, &launch);
-    if (candidate.status != STATUS_OK || !(state.is_class || candidate.signature == state.signature) ||
-        !allow_shared(meeting->call, &launch, &is_lasting))
+    if (candidate.status == STATUS_OK && candidate.signature != state.signature)
+        return note_untested_launch(visit);
+    if (candidate.status != STATUS_OK || !allow_shared(meeting->call, &launch, &is_lasting))
         return;
     choice->combination = space_combination(&meeting->space, state.winner);
     choice->is_lasting = is_lasting;

@@ -83,9 +83,16 @@ static void check_machine(const struct visit *visit, struct obstacle *obstacle) 
 }
 
 static void check_moment(const struct visit *visit, double budget_left_s, struct obstacle *obstacle) {
-    if (stream_is_capturing(visit->meeting.call->stream))
+    const struct gputune_call *call = visit->meeting.call;
+    if (stream_is_capturing(call->stream))
         obstruct(obstacle, OBSTACLE_INPUT,
                  "the launch is being captured into a graph; one launch of this shape outside a capture would tune it");
+    struct phrase refusal =
+        obstacle->kind
+            ? (struct phrase){""}
+            : device_refusal(visit->meeting.device, call->kernel_function(call->written->kernel), call->written);
+    if (*refusal.text)
+        obstruct(obstacle, OBSTACLE_INPUT, "the launch as written cannot run: %.300s", refusal.text);
     if (budget_left_s <= 0)
         obstruct(obstacle, OBSTACLE_BUSY, "the site's budget for this run is spent (GPUTUNE_BUDGET)");
     if (!obstacle->kind && !original_is_recomputed(&visit->meeting))

@@ -40,9 +40,11 @@ bool judge_run_original(struct judge *judge) {
     struct replica *replica = judge->replica;
     if (!replica_ask(replica, (struct request){REQUEST_RUN, 0}, replica->call->written, &reply))
         return false;
+    /* A kernel that waits for the host would hold up every run for the whole of the first deadline. */
+    bool never_ends = reply.outcome == OUTCOME_TIMEOUT && !judge->standards;
     return reply.outcome == OUTCOME_DONE ||
-           obstruct(replica->obstacle, OBSTACLE_MACHINE, "the original fails on a copy of its memory: %s",
-                    reply.message.text);
+           obstruct(replica->obstacle, never_ends ? OBSTACLE_PROGRAM : OBSTACLE_MACHINE,
+                    "the original fails on a copy of its memory: %s", reply.message.text);
 }
 
 /* Needs nothing from the host. */

@@ -93,7 +93,10 @@ static bool read_header(struct reader *reader) {
 
 static bool read_value(struct reader *reader, unsigned param) {
     char *field = reader->fields[param], *end;
+    errno = 0;
     struct gputune_value value = {GPUTUNE_NUMBER, strtoll(field, &end, 10), NULL};
+    if (errno == ERANGE && !*end)
+        return fail(reader, field, "this number needs more than 64 bits");
     __typeof__(*reader->recording->values) *values = &reader->recording->values[param];
     unsigned *digit = LIST_ADD(reader->digits);
     if (!digit || !*field)
@@ -128,7 +131,7 @@ static bool read_measurements(struct reader *reader, struct recorded_row *row) {
         return fail(reader, status, "expected ok, compile_failed, runtime_failed or failed");
     if (row->status != STATUS_OK)
         return true;
-    if (!parse_number(reader->fields[time], &number) || number <= 0)
+    if (!parse_number(reader->fields[time], &number) || number <= 0 || !isfinite(1e3 * number))
         return fail(reader, reader->fields[time], "expected a time in milliseconds, above zero");
     row->time_us = 1e3 * number;
     for (size_t column = time + 2; column < reader->column_count; column++) {
@@ -149,6 +152,7 @@ static bool read_row(struct reader *reader) {
     struct recorded_row *row = reader->recording->rows.count < MOST_ROWS ? LIST_ADD(reader->recording->rows) : NULL;
     if (!row)
         return fail(reader, NULL, "more than 2^20 rows");
+    row->line = reader->line_number;
     for (unsigned param = 0; param < reader->recording->param_count; param++)
         if (!read_value(reader, param))
             return false;
@@ -171,6 +175,11 @@ static bool number_rows(struct reader *reader) {
     LIST_EACH (row, recording->rows) {
         for (unsigned param = 0; param < recording->param_count; param++)
             row->point = row->point * recording->params[param].value_count + *digit++;
+        reader->line_number = row->line;
+        if (recording_row(recording, row->point))
+            return fail(
+                reader, NULL,
+                phrase_format("these values are on line %zu already", recording_row(recording, row->point)->line).text);
         if (!index_set(&recording->by_point, row->point, row - recording->rows.items))
             return fail(reader, NULL, "out of memory");
     }

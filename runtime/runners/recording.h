@@ -4,7 +4,7 @@
 #include "core/record.h"
 
 struct recorded_row {
-    size_t point;
+    size_t point, line;
     enum status status;
     double time_us;
     json_t *counters;

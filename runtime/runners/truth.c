@@ -13,20 +13,21 @@ static struct capture *capture_of(const struct judge *judge) {
 
 static bool take_first_run_as_standard(struct judge *judge) {
     const struct capture *capture = capture_of(judge);
+    if (!judge_run_original(judge))
+        return false;
     judge->standards = calloc(capture->buffers.count + 1, sizeof *judge->standards);
     if (!judge->standards)
         return obstruct_no_memory(judge->replica->obstacle);
-    if (!judge_run_original(judge))
-        return false;
     for (size_t index = 0; index < capture->buffers.count; index++) {
         const struct buffer *buffer = &capture->buffers.items[index];
         const struct summary *summary = &replica_summaries(judge->replica)[index];
-        const char *unchanged = summary->changed_words ? NULL : capture->file.bytes + buffer->piece.contents;
-        judge->standards[index] = (struct standard){summary->changed_words != 0,
-                                                    summary_digest(summary),
-                                                    summary_digest(summary),
-                                                    {buffer->type, unchanged, buffer->piece.size, 0},
-                                                    NULL};
+        const char *before = capture->file.bytes + buffer->piece.contents;
+        judge->standards[index] =
+            (struct standard){summary->changed_words != 0,
+                              summary_digest(summary),
+                              summary_digest(summary),
+                              {buffer->type, summary->changed_words ? NULL : before, buffer->piece.size, before},
+                              NULL};
     }
     return true;
 }
@@ -123,7 +124,7 @@ static bool try_original_against(struct judge *judge, const struct reference *re
         if (!result || buffer->role != ROLE_RESULT || !(standard->is_written || reference_changes(reference, buffer)))
             continue;
         *standard = (struct standard){.is_written = true,
-                                      .expected = {buffer->type, result, buffer->piece.size, 0},
+                                      .expected = {buffer->type, result, buffer->piece.size, standard->expected.before},
                                       .fetched = standard->fetched};
         digest_add(&standard->identity, result, buffer->piece.size);
     }
@@ -135,6 +136,15 @@ static bool try_original_against(struct judge *judge, const struct reference *re
     return true;
 }
 
+static bool reaches_a_result(const struct judge *judge, const struct reference *reference) {
+    for (size_t index = 0; index < capture_of(judge)->buffers.count; index++) {
+        const struct buffer *buffer = &capture_of(judge)->buffers.items[index];
+        if (buffer->role == ROLE_RESULT && judge->standards[index].is_written && reference_result(reference, buffer))
+            return true;
+    }
+    return false;
+}
+
 /* A reference may read what its key cannot cover, such as a host array; so a stored result that the original
  * disagrees with is computed afresh before the original is blamed. */
 static bool adopt_reference(struct judge *judge, struct reference *reference) {
@@ -142,6 +152,10 @@ static bool adopt_reference(struct judge *judge, struct reference *reference) {
     struct verdict verdict = {.status = STATUS_WRONG};
     if (!reference_open(reference, judge->replica->call, capture_of(judge), obstacle))
         return false;
+    if (!reaches_a_result(judge, reference))
+        return obstruct(obstacle, OBSTACLE_PROGRAM,
+                        "the reference is given none of the launch's results; pass it the device pointers, and it gets "
+                        "host copies");
     if (reference_recall(reference, judge->store) && !try_original_against(judge, reference, &verdict))
         return false;
     if (verdict.status == STATUS_OK) {

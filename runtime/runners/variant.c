@@ -63,7 +63,8 @@ static void identify(const struct meeting *meeting, size_t point, struct gputune
     digest_add_number(&identity, (uintptr_t)launch->kernel);
     candidate->identity = identity.low;
     launch->instance = NULL; /* it names the clone, which the config does already */
-    candidate->signature = shape_of(launch, &meeting->space, &(struct primes){0}, address_locate).exact.low | 1;
+    candidate->signature =
+        meeting->is_of_class ? 1 : shape_of(launch, &meeting->space, &(struct primes){0}, address_locate).exact.low | 1;
 }
 
 static struct candidate refuse(enum status status, const char *detail) {

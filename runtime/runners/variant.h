@@ -8,6 +8,7 @@ struct meeting {
     const struct gputune_call *call;
     const struct device *device;
     struct space space;
+    bool is_of_class; /* launches of many shapes share the verdict, so their signatures cannot be held to one */
 };
 
 void variant_numbers(const struct space *space, size_t point, long long numbers[GPUTUNE_MOST_PARAMS]);

@@ -36,6 +36,19 @@ static bool still_stands(const struct record *record, const struct stored_decisi
     return true;
 }
 
+/* Host variables outside the shape can change what a requirement allows, and what launch a point gives. */
+static bool has_same_choices(const struct tuning *tuning, size_t winner) {
+    LIST_EACH (result, tuning->record->results) {
+        if (result->point != winner && result->status != STATUS_INFEASIBLE)
+            continue;
+        struct candidate candidate = tuning->runner->operations->examine(tuning->runner, result->point);
+        bool is_as_tried = candidate.status == STATUS_OK && candidate.signature == result->signature;
+        if (!is_as_tried && (result->point == winner || candidate.status == STATUS_OK))
+            return false;
+    }
+    return true;
+}
+
 static bool has_anything_to_compare(const struct record *record) {
     LIST_EACH (result, record->results)
         if (is_contender(result))
@@ -73,7 +86,8 @@ void tuner_decide(const struct tuning *tuning) {
     bool is_obstructed = tuning->runner->obstacle.kind != OBSTACLE_NONE;
     if (tuning->settings->mode != MODE_RETUNE || is_obstructed)
         stored = store_load(tuning->store, &tuning->keys, record);
-    if (stored.has_winner && stored.is_complete && stored.is_of_this_space)
+    if (stored.has_winner && stored.is_complete && stored.is_of_this_space &&
+        (is_obstructed || has_same_choices(tuning, stored.winner)))
         adopt(record, &stored);
     else if (!is_obstructed && search_and_decide(&progress, &stored))
         store_save_decision(tuning->store, &tuning->keys, record);

@@ -9,6 +9,14 @@ import pytest
 from project import CUDA_HOME, NVCC, ROOT, TESTS, Project
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """So that `-k real_gpu` selects all that need one."""
+    for item in items:
+        if "real_gpu" in item.fixturenames:
+            item.extra_keyword_matches.add("real_gpu")
+
+
 @functools.cache
 def has_gpu():
     try:

@@ -128,9 +128,11 @@ def test_replay_reads_files_as_people_save_them(project):
         (SPACE + "64,float\n", ":7:4: error: expected 5 fields, not 2"),
         ("a,b\n1,2\n", ":1:1: error: expected the params' names"),
         ("", "the file is empty"),
+        (SPACE + "8,float,3.0,ok,\n", ":7:1: error: these values are on line 2 already"),
+        (SPACE.replace("32", "9" * 20), ":6:1: error: this number needs more than 64 bits"),
         (gzip.compress(SPACE.encode())[:-6], "damaged or cut short"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_replay_refuses_a_bad_file(project, content, message):
     assert message in replay(project, content=content, status=1).stderr

@@ -17,6 +17,23 @@ def with_clauses(clauses):
 
 
 CASES = [
+    (
+        in_function(
+            f"{PARAM}\nfill<<<@blocks(TILE), 1>>>(out);", "int blocks(int t) { if (t > 16) exit(3); return t; }"
+        ),
+        "no side effect",
+    ),
+    (
+        in_function(f"{PARAM}\nfill<<<@blocks(TILE), 1>>>(out);", "int all; int blocks(int t) { return all += t; }"),
+        "no side effect",
+    ),
+    (in_function(f"auto f = [&](int t) {{ return n += t; }};\n{PARAM}\nfill<<<@f(TILE), 1>>>(out);"), "no side effect"),
+    (in_function(f"dim3 grid;\nchoose(n, TILE, @grid);\n{PARAM}\nfill<<<grid, 1>>>(out);"), "cannot recompute it"),
+    (
+        in_function(f"int (*rows)[TILE];\ncudaMalloc(&@rows, n);\n{PARAM}\nfill<<<1, 1>>>(*rows);"),
+        "cast it in the launch",
+    ),
+    (in_function(f"{PARAM}\nset<<<1, TILE>>>(*out);", "__global__ void set(int @&out) {}"), "takes a reference"),
     (with_clauses("param(TILE: 8) @blok(64)"), "unknown clause 'blok'; did you mean 'block'?"),
     (with_clauses("param(TILE: 8) \\\n\t@blok(64)"), "unknown clause 'blok'"),
     (with_clauses("param@(TILE: 8, 16"), "is never closed"),
@@ -75,3 +92,8 @@ def test_nvcc_points_at_the_users_lines(project):
 def test_mistake_in_a_clause_points_at_the_directive(project):
     done = project.build(with_clauses("param(TILE: 8) require(size > TILE)"), "-c", status=1)
     assert done.stderr.startswith('app.cu:5:1: error: in this directive: identifier "size" is undefined\n#pragma')
+
+
+def test_section_must_be_a_pointer(project):
+    messages = project.build(with_clauses("param(TILE: 8) out(n)"), "-c", status=None).stderr
+    assert "out and scratch take pointers or arrays" in messages and "at line 5 of app.cu" in messages

@@ -28,6 +28,30 @@ def kernel(value, head=""):
 PLAIN = "work<<<1, 1>>>(out, ran)"
 PASSED = "__global__ void work(int *out, int *ran, int value) { report(out, ran, value); }"
 CASES = {
+    "constructor": (
+        "#define P 1\nstruct A { int v; __device__ A(); };\n__device__ A::A() : v(P) {}\n"
+        "template <class T> struct B { T v; __device__ B(); };\ntemplate <class T> __device__ B<T>::B() : v(P) {}"
+        + kernel("A().v * B<int>().v"),
+        "",
+        "param(P: 2)",
+        PLAIN,
+        "P",
+    ),
+    "after a macro call": (
+        "#define P 1\n#define DEFINE(name) __device__ int name(int x) { return 2 * x; }\nDEFINE(doubled)"
+        + kernel("doubled(P)"),
+        "",
+        "param(P: 2)",
+        PLAIN,
+        "P",
+    ),
+    "structured binding": (
+        "struct Pair { int x, y; };\n" + PASSED,
+        "int p = 1; auto [x, y] = Pair{p, p};",
+        "param(p: 2)",
+        "work<<<1, 1>>>(out, ran, x * y)",
+        "x",
+    ),
     "macro": ("#define P 1" + kernel("P"), "", "param(P: 2, 4)", PLAIN, "P"),
     "derived macro": ("#define P 1\n#define SQUARE (P * P)" + kernel("SQUARE"), "", "param(P: 2)", PLAIN, "SQUARE"),
     "helper": (

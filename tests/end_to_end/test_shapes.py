@@ -1,6 +1,6 @@
 """A verdict holds for one shape of launch, and the winner's launch is worked out anew each time."""
 
-from project import details, statuses
+from project import details, statuses, twice
 
 # STEP is right only where it divides the depth. Each launch prints the step that ran.
 SUMS = """
@@ -169,3 +169,10 @@ def test_launch_under_capture_waits_for_one_outside(gpu):
     output, site = gpu.tune(LAUNCHES=7)
     assert (output, site["decision"]) == ("64", "tuned")
     assert gpu.tune(LAUNCHES=1)[1]["decision"] == "cached"
+
+
+def test_invalid_launch_is_left_to_fail_as_written(gpu):
+    gpu.build(twice())
+    done = gpu.call("./app", N=0, status=1)
+    assert (done.stdout.startswith("CUDA error"), done.stderr) == (True, "")
+    assert gpu.log()["sites"][0]["reason"] == "the launch as written cannot run: its grid is empty"

@@ -112,3 +112,50 @@ def test_default_folder_is_private(fake_gpu, variable, below):
     home = fake_gpu.folder / "my home"
     fake_gpu.call("./app", **{"GPUTUNE_DIR": "", "XDG_CACHE_HOME": "", variable: home})
     assert (home / below / "store.sqlite").exists() and (home / below).stat().st_mode & 0o077 == 0
+
+
+FACTORS = "namespace a { constexpr float factor = 2; } namespace b { constexpr float factor = 1 + 1; }\n"
+
+
+@pytest.mark.parametrize(
+    "before, old, new",
+    [
+        (FACTORS + "using namespace a;", "namespace a;", "namespace b;"),
+        (FACTORS + "namespace c = a; using c::factor;", "= a;", "= b;"),
+        (
+            "#define CONSTANT(name, value) constexpr float name = value\nCONSTANT(factor, 2);",
+            "factor, 2",
+            "factor, 1 + 1",
+        ),
+    ],
+    ids=range(3),
+)
+def test_edit_that_changes_what_a_name_means_retunes(fake_gpu, before, old, new):
+    source = twice("out[i] = factor * in[i];", before=before)
+    fake_gpu.tune(source)
+    assert fake_gpu.tune(source.replace(old, new))[1]["decision"] == "tuned"
+
+
+def test_edit_to_a_system_header_retunes(fake_gpu):
+    source = twice("out[i] = factor * in[i];", before="#include <library.h>")
+    fake_gpu.write("system/library.h", '#include "detail/factor.h"')
+    for value, decision in [("2", "tuned"), ("2", "cached"), ("1 + 1", "tuned")]:
+        fake_gpu.write("system/detail/factor.h", f"constexpr float factor = {value};")
+        assert fake_gpu.tune(source, "-isystem", "system")[1]["decision"] == decision
+
+
+def test_stored_decision_follows_what_requirements_allow(fake_gpu):
+    source = twice(
+        clauses="require(MODE >= LEAST && MODE >= least)",
+        before="#define LEAST 2",
+        prepare='int least = setting("LEAST", 0);',
+    )
+    assert fake_gpu.tune(source, LEAST=9)[1]["decision"] == "original"
+    assert [fake_gpu.tune(LEAST=least)[0] for least in (3, 0, 3)] == ["3", "2", "3"]
+    assert fake_gpu.tune(source.replace("LEAST 2", "LEAST 1"))[0] == "1"
+
+
+def test_winner_whose_launch_has_changed_is_tested_again(fake_gpu):
+    fake_gpu.tune(twice(clauses="grid(blocks)", prepare='int blocks = setting("BLOCKS", 16);'))
+    output, site = fake_gpu.tune(BLOCKS=15)
+    assert (output, set(statuses(site).values())) == ("0", {"wrong"})

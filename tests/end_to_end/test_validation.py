@@ -161,3 +161,43 @@ def test_device_variables_and_stored_pointers_reach_the_worker_and_the_reference
     cudaMemcpyToSymbol(source, &other, sizeof other);"""
     output, site = gpu.tune(twice(body, "1..3", "reference(twice_cpu(other, out, n, tables::factor))", before, prepare))
     assert (output, details(site)[1]) == ("2", "launches[0] is 2, not 1; 1 of 1 elements differ")
+
+
+@pytest.mark.parametrize(
+    "before", ["#define DECLARE(name) __constant__ float name\nDECLARE(bias);", "#include <library.h>"]
+)
+def test_device_variable_that_gtpp_cannot_see_declared_is_copied(gpu, before):
+    gpu.write("system/library.h", "__constant__ float bias;")
+    source = twice(
+        "out[i] = in[i] * (MODE == 1 ? 1 : 1 + bias);",
+        before=before,
+        prepare="float one = 1; cudaMemcpyToSymbol(bias, &one, sizeof one);",
+    )
+    output, site = gpu.tune(source, "-isystem", "system")
+    assert (output, statuses(site)[1]) == ("2", "wrong")
+
+
+def test_reference_on_host_arrays_is_refused_without_a_call(fake_gpu):
+    source = twice(
+        before=REFERENCE.replace("FACTOR", "2"),
+        prepare="float host[1000] = {};",
+        clauses="reference(twice_cpu(host, host, n))",
+    )
+    output, site = fake_gpu.tune(source)
+    assert (output, site["reference_runs"]) == ("0", 0) and "pass it the device pointers" in site["reason"]
+
+
+def test_scratch_section_ends_where_the_originals_does(gpu):
+    body = "out[i] = 2 * in[i]; if (i < (MODE == 1 ? 9 : 8)) ran[1 + i] = 5;"
+    source = twice(body, prepare="ran = to_device(std::vector<int>(100));")
+    output, site = gpu.tune(source.replace("scratch(ran)", "scratch(ran[0:MODE == 1 ? 10 : 9])"))
+    assert (output, details(site)[1]) == ("2", "changes ran[9], which should stay as it is")
+
+
+@pytest.mark.parametrize("clause", ["scratch(ran)", "out(out)"])
+def test_verdict_holds_only_with_as_much_scratch(fake_gpu, clause):
+    body = "out[i] = 2 * in[i]; if (MODE == 1) ran[50] = 5;"
+    source = twice(body, prepare='ran = to_device(std::vector<int>(setting("ROOM", 0)));').replace(
+        "scratch(ran)", clause
+    )
+    assert (fake_gpu.tune(source, ROOM=100)[0], fake_gpu.tune(ROOM=10)[0]) == ("1", "2")

@@ -39,7 +39,8 @@ inline void require_success(cudaError_t error) {
 template <class T> T *to_device(const std::vector<T> &values) {
     T *copy = nullptr;
     require_success(cudaMalloc(&copy, values.size() * sizeof(T)));
-    require_success(cudaMemcpy(copy, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice));
+    if (!values.empty())
+        require_success(cudaMemcpy(copy, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice));
     return copy;
 }
 

@@ -86,7 +86,7 @@ struct gputune_launch {
 struct gputune_global {
     const char *code_key, *name;
     enum gputune_type type;
-    const void *(*host_address)(void);
+    const void *(*host_address)(void); /* null if the name is only a guess */
     const struct gputune_global *next;
 };
 

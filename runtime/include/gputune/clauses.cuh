@@ -19,6 +19,12 @@ struct clauses {
         services.section(services.context, &section);
     }
 
+    template <class T, class... Bounds>
+    typename std::enable_if<!std::is_pointer<typename std::decay<T>::type>::value>::type section(const char *, bool,
+                                                                                                 const T &, Bounds...) {
+        static_assert(!sizeof(T), "gputune: out and scratch take pointers or arrays");
+    }
+
     template <class T> using decayed = typename std::decay<T>::type;
     template <class T> using is_pointer = std::is_pointer<decayed<T>>;
     template <class T>

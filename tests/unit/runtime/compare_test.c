@@ -32,6 +32,15 @@ TEST(one_huge_value_does_not_widen_the_tolerance) {
     assert_int_equal(differing(GPUTUNE_FLOAT, expected, far, sizeof far, standard), 2);
 }
 
+TEST(what_the_launch_leaves_alone_does_not_widen_the_tolerance) {
+    float before[] = {1e30F, 1e30F, 1e30F, 1e30F}, expected[] = {7, 1e30F, 1e30F, 1e30F},
+          wrong[] = {0, 1e30F, 1e30F, 1e30F};
+    assert_int_equal(
+        compare(&(struct expectation){GPUTUNE_FLOAT, expected, sizeof expected, before}, wrong, standard).count, 1);
+    assert_int_equal(
+        compare(&(struct expectation){GPUTUNE_FLOAT, expected, sizeof expected, expected}, wrong, standard).count, 1);
+}
+
 TEST(each_type_has_its_default) {
     uint16_t half_one = 0x3c00, bfloat_one = 0x3f80;
     assert_int_equal(differing(GPUTUNE_DOUBLE, &(double){1}, &(double){1 + 1e-10}, 8, standard), 0);
@@ -81,13 +90,14 @@ TEST(the_median_is_that_of_a_sorted_copy) {
             kept += isfinite(magnitudes[kept]) && magnitudes[kept] != 0;
         }
         qsort(magnitudes, kept, sizeof *magnitudes, ascending);
-        assert_true(median_magnitude(type, bytes, count) == (kept ? magnitudes[(kept - 1) / 2] : 0));
+        assert_true(median_magnitude(type, bytes, count, NULL) == (kept ? magnitudes[(kept - 1) / 2] : 0));
     }
 }
 
 RUN_TESTS("compare", cmocka_unit_test(nan_and_infinity_match_only_themselves),
           cmocka_unit_test(the_sign_of_the_reference_does_not_matter),
-          cmocka_unit_test(one_huge_value_does_not_widen_the_tolerance), cmocka_unit_test(each_type_has_its_default),
-          cmocka_unit_test(given_tolerances_replace_the_defaults),
+          cmocka_unit_test(one_huge_value_does_not_widen_the_tolerance),
+          cmocka_unit_test(what_the_launch_leaves_alone_does_not_widen_the_tolerance),
+          cmocka_unit_test(each_type_has_its_default), cmocka_unit_test(given_tolerances_replace_the_defaults),
           cmocka_unit_test(a_broken_last_element_is_compared_too), cmocka_unit_test(the_first_difference_is_described),
           cmocka_unit_test(the_median_is_that_of_a_sorted_copy))
