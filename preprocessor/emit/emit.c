@@ -145,12 +145,13 @@ static void add_prologue(const struct emitter *emitter, struct text *out) {
                 "#ifndef __GPUTUNE__\n#define __GPUTUNE__ 1\n#endif\n#include \"%s/include/gputune/dispatch.cuh\"\n",
                 prefix);
     render_position(out, (struct location){emitter->plan->main, 0, 0}, NULL, true);
-    text_format(
-        out,
-        "static __global__ void %s() {}\nstatic const gputune_global *gputune_globals;\n#define GPUTUNE_THIS_MODULE {",
-        marker);
+    /* With -rdc, the linker drops a static kernel that only templates refer to, so a plain function does. */
+    text_format(out,
+                "static __global__ void %s() {}\nstatic const void *gputune_marker() { return (const void *)%s; }\n"
+                "static const gputune_global *gputune_globals;\n#define GPUTUNE_THIS_MODULE {",
+                marker, marker);
     text_add_quoted(out, arena_format(emitter->arena, "%s/lib/libgputune.so", prefix));
-    text_format(out, ", (const void *)%s, ::gputune_globals}\n", marker);
+    text_add(out, ", ::gputune_marker(), ::gputune_globals}\n");
 }
 
 static void apply_edits(const struct emitter *emitter, struct translated_file *file) {

@@ -85,8 +85,8 @@ READS_WHOLE_SEGMENTS bool object_each_fat_binary(const struct object *object, ob
     return true;
 }
 
-READS_WHOLE_SEGMENTS static bool visit_names(const char *bytes, size_t length, const char *part, object_visitor *visit,
-                                             void *context) {
+READS_WHOLE_SEGMENTS static bool visit_names(const char *bytes, size_t length, const char *part, const char *ending,
+                                             object_visitor *visit, void *context) {
     size_t part_length = strlen(part);
     for (size_t at = 0; at + part_length < length; at++) {
         size_t matched = 0, begin = at, end = at;
@@ -98,7 +98,9 @@ READS_WHOLE_SEGMENTS static bool visit_names(const char *bytes, size_t length, c
             begin--;
         while (end < length && bytes[end])
             end++;
-        if (end < length && !visit(context, bytes + begin, end - begin + 1))
+        bool has_ending =
+            end < length && end - begin >= strlen(ending) && strcmp(bytes + end - strlen(ending), ending) == 0;
+        if (has_ending && !visit(context, bytes + begin, end - begin + 1))
             return false;
     }
     return true;
@@ -107,9 +109,14 @@ READS_WHOLE_SEGMENTS static bool visit_names(const char *bytes, size_t length, c
 bool object_each_mangled_name(const struct object *object, const char *identifier, object_visitor *visit,
                               void *context) {
     struct phrase part = phrase_format("%zu%s", strlen(identifier), identifier);
-    for (size_t index = 0; index < object->segment_count; index++)
-        if (!visit_names(segment_bytes(object, index), segment_size(object, index, PF_W, 0), part.text, visit, context))
+    struct phrase ending = phrase_format("_%s", identifier); /* of a static variable under -rdc, which is not mangled */
+    for (size_t index = 0; index < object->segment_count; index++) {
+        const char *bytes = segment_bytes(object, index);
+        size_t length = segment_size(object, index, PF_W, 0);
+        if (!visit_names(bytes, length, part.text, "", visit, context) ||
+            !visit_names(bytes, length, "__nv_static_", ending.text, visit, context))
             return false;
+    }
     return true;
 }
 

@@ -145,3 +145,9 @@ def test_what_is_said_on_stderr(fake_gpu):
         f"gputune: twice: MODE={m}: ok, {m}02.0 us" for m in (1, 2, 3)
     ]
     assert said(GPUTUNE_MODE="fast") == ["gputune: GPUTUNE_MODE is 'fast', not tune, use, retune or off; using tune"]
+
+
+def test_programs_pending_error_is_left_for_it(gpu):
+    gpu.build(twice(prepare="void *all[] = {&in, &out, &ran, &n}; cudaLaunchKernel((void *)twice, 0, 1, all, 0, 0);"))
+    assert gpu.call("./app", status=1).stdout.startswith("CUDA error")
+    assert gpu.log()["sites"][0]["decision"] == "tuned"

@@ -182,6 +182,12 @@ cudaError_t cudaDeviceSynchronize(void) {
     return (cudaError_t)fault;
 }
 
-cudaError_t cudaGetLastError(void) {
+cudaError_t cudaPeekAtLastError(void) {
     return (cudaError_t)(fault ?: last_launch_error);
+}
+
+cudaError_t cudaGetLastError(void) {
+    cudaError_t code = cudaPeekAtLastError();
+    last_launch_error = CUDA_SUCCESS;
+    return code;
 }

@@ -7,9 +7,9 @@ struct Vector {
     int size;
 };
 
-static __device__ float bias = 0;
+static __device__ float bias;
 namespace {
-__constant__ float scale = 2;
+__constant__ float scale;
 }
 __managed__ int launches;
 
@@ -20,8 +20,8 @@ __global__ void scaled(const float *in, Vector out) {
         int i = (blockIdx.x * ITEMS + item) * blockDim.x + threadIdx.x;
         if (i < out.size)
             out.values[i] = scale * in[i] + bias;
-        if (i == 0)
-            launches++;
+        if (bias != 1 || scale != 2 || (i == 0 && launches++ != (1 << 22) - out.size))
+            __trap(); // a variable was not copied
     }
 }
 
@@ -37,12 +37,15 @@ template <class Allocate> void run_on(Allocate allocate) {
 #pragma gputune param(ITEMS: 2, 4)
     scaled<<<(size + 64 * ITEMS - 1) / (64 * ITEMS), 64>>>(in, result);
     for (float &value : values)
-        value *= 2;
+        value = 2 * value + 1;
     if (to_host(out, size) != values)
         exit(1);
 }
 
 int main() {
+    float one = 1, two = 2;
+    require_success(cudaMemcpyToSymbol(bias, &one, sizeof one));
+    require_success(cudaMemcpyToSymbol(scale, &two, sizeof two));
     run_on([](float **at, size_t bytes) { return cudaMallocManaged(at, bytes); });
     run_on([](float **at, size_t bytes) { return cudaMallocHost(at, bytes); });
     run_on([](float **at, size_t bytes) { return cudaMallocAsync(at, bytes, 0); });

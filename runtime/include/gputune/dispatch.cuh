@@ -115,14 +115,22 @@ template <class Describe, class Sections, class Reference> struct callbacks {
     }
 };
 
+/* A question of gputune's that fails must not leave an error for the program to find. */
+template <class Question> bool is_answered(Question question) {
+    bool had_error = cudaPeekAtLastError() != cudaSuccess, has_answer = question() == cudaSuccess;
+    if (!has_answer && !had_error)
+        (void)cudaGetLastError();
+    return has_answer;
+}
+
 inline const char *kernel_name(const void *kernel) {
     const char *name = nullptr;
-    return cudaFuncGetName(&name, kernel) == cudaSuccess ? name : nullptr;
+    return is_answered([&] { return cudaFuncGetName(&name, kernel); }) ? name : nullptr;
 }
 
 inline void *kernel_function(const void *kernel) {
     cudaFunction_t function = nullptr;
-    return cudaGetFuncBySymbol(&function, kernel) == cudaSuccess ? function : nullptr;
+    return is_answered([&] { return cudaGetFuncBySymbol(&function, kernel); }) ? function : nullptr;
 }
 
 /* What is the same for every site of a translation unit. */
