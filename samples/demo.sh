@@ -27,8 +27,8 @@ else
     gtpp --gputune-emit matmul.cu | grep -v '^# [0-9]\|^ *$' >"$work/translated.cu"
     grep -A3 '^__global__ void matmul_gt' "$work/translated.cu" | tail -n 4 | cut -c 1-110
     step "The launch has become a table with $(grep -c '^case [0-9]' "$work/translated.cu") cases, such as:"
-    sed -n '/^case 0:/,/return nullptr/p' "$work/translated.cu" | grep -v '^#' | tr -s '\n ' '  ' | sed 's|[;/] |&\n    |g' | cut -c 1-110
-    printf '\n'
+    sed -n '/^case 0:/,/return nullptr/p' "$work/translated.cu" | grep -v '^#' | tr -s '\n ' '  ' |
+        sed 's/( /(/g; s/\(;\|\*\/\) /\1\n    /g; s/ *} *$/}\n/'
     step "Now a replay: the real tuner, on times and counters that were recorded on an H100."
     gputune tune --replay recorded/matmul_h100_1024.csv --original TILE=16,ROWS=1,COLS=1 >/dev/null
 fi

@@ -15,6 +15,7 @@ struct reader {
     FILE *errors;
     gzFile file;
     size_t line_number;
+    const char *separator; /* the header's; a spreadsheet may have saved the file with semicolons or tabs */
     char line[LONGEST_LINE], cut[LONGEST_LINE]; /* the second with a zero after each field */
     char *fields[MOST_COLUMNS];
     size_t field_count;
@@ -26,7 +27,7 @@ struct reader {
 
 static bool fail(struct reader *reader, const char *field, const char *message) {
     int column = field ? (int)(field - reader->cut) : 0;
-    fprintf(reader->errors, "%s:%zu:%d: error: %s\n", reader->path, reader->line_number, column + 1, message);
+    fprintf(reader->errors, "%s:%zu:%d: error: %s\n", reader->path, reader->line_number ?: 1, column + 1, message);
     if (field)
         fprintf(reader->errors, "%.*s\n%*s^\n", column + 80, reader->line, column, "");
     reader->has_failed = true;
@@ -42,8 +43,11 @@ static char *trimmed(char *field) {
 }
 
 static bool split_line(struct reader *reader) {
+    if (!reader->separator)
+        reader->separator = strchr(reader->line, ',') ? "," : strchr(reader->line, ';') ? ";" : "\t";
     char *rest = memcpy(reader->cut, reader->line, strlen(reader->line) + 1);
-    for (reader->field_count = 0; rest; reader->fields[reader->field_count++] = trimmed(strsep(&rest, ",")))
+    for (reader->field_count = 0; rest;
+         reader->fields[reader->field_count++] = trimmed(strsep(&rest, reader->separator)))
         if (reader->field_count == MOST_COLUMNS)
             return fail(reader, NULL, "more than 1024 columns");
     return true;
@@ -58,7 +62,7 @@ static bool read_line(struct reader *reader) {
         if (strlen(reader->line) == sizeof reader->line - 1)
             return fail(reader, NULL, "a line longer than 64 KiB");
         reader->line[strcspn(reader->line, "\r\n")] = 0;
-        if (reader->line[strspn(reader->line, " \t")])
+        if (reader->line[strspn(reader->line, " \t,;")])
             return split_line(reader);
     }
     gzerror(reader->file, &code);
@@ -75,9 +79,9 @@ static bool read_header(struct reader *reader) {
     size_t params = 0;
     if (!read_line(reader))
         return !reader->has_failed && fail(reader, NULL, "the file is empty");
-    while (params < reader->field_count && strcmp(reader->fields[params], "time_ms") != 0)
+    while (params < reader->field_count && strcasecmp(reader->fields[params], "time_ms") != 0)
         params++;
-    if (!params || params + 1 >= reader->field_count || strcmp(reader->fields[params + 1], "status") != 0)
+    if (!params || params + 1 >= reader->field_count || strcasecmp(reader->fields[params + 1], "status") != 0)
         return fail(reader, reader->fields[0], "expected the params' names, then time_ms and status");
     if (params > GPUTUNE_MOST_PARAMS)
         return fail(reader, reader->fields[GPUTUNE_MOST_PARAMS], "more than 16 params");
@@ -101,7 +105,7 @@ static bool read_value(struct reader *reader, unsigned param) {
     unsigned *digit = LIST_ADD(reader->digits);
     if (!digit || !*field)
         return fail(reader, field, digit ? "expected a value" : "out of memory");
-    if (*end)
+    if (*end && !(end != field && *end == '.' && !end[1 + strspn(end + 1, "0")])) /* 16.0 is 16 */
         value = (struct gputune_value){GPUTUNE_IDENTIFIER, 0, field};
     while (*digit < values->count && !values_equal(&values->items[*digit], &value))
         ++*digit;

@@ -114,6 +114,9 @@ def test_replay_reads_files_as_people_save_them(project):
     saved = b"\xef\xbb\xbf" + SPACE.replace(",", ", ").replace("\n", "\r\n\r\n").encode()
     clean = replayed_site(project)["variants"]
     assert replayed_site(project, content=saved)["variants"] == clean
+    for separator in ";\t":
+        sheet = (SPACE.replace("16,", "16.0,").replace("status", "Status") + ",,,,\n").replace(",", separator)
+        assert replayed_site(project, content=sheet)["variants"] == clean
     assert replayed_site(project, content=gzip.compress(saved), name="my spaces/blur.csv.gz")["variants"] == clean
 
 
