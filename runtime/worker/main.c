@@ -106,7 +106,7 @@ int main(void) {
         fputs("gputune-worker is started by tuned programs, not by hand\n", stderr);
         return 2;
     }
-    /* As a grandchild it is not the program's to wait for, and in its own session no Ctrl-C looks like a crash. */
+    /* As a grandchild it is not the program's to wait for, and away from the terminal no Ctrl-C ends a trial. */
     if (fork() != 0)
         _exit(0);
     setsid();
