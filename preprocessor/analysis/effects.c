@@ -37,11 +37,6 @@ struct token *assignment_at(struct token *use) {
     return token_among(use->previous, "++ --") ? use->previous : NULL;
 }
 
-static bool is_lambda(const struct node *local) {
-    const struct declaration *declaration = local->declarations.items[0];
-    return !span_is_empty(declaration->initializer) && token_is(declaration->initializer.first, "[");
-}
-
 /* Whether the name is a variable that outlives a call of the code in `body`. */
 static bool is_outer_variable(const struct token *token, struct span body) {
     if (token->kind != TOKEN_NAME || name_is_foreign(token))
@@ -70,7 +65,7 @@ static struct token *effect_of_node(const struct node *node) {
         if (!effect && code->kind == DECLARATION_FUNCTION &&
             (span_mentions(code->specifiers, "__host__") || !span_mentions(code->specifiers, "__global__ __device__")))
             effect = effect_in_body(code->statement->span);
-        else if (!effect && node->kind == NODE_LOCAL && is_lambda(node))
+        else if (!effect && node->kind == NODE_LOCAL && node_is_lambda(node))
             effect = effect_in_body(code->initializer);
     }
     return effect;
@@ -80,7 +75,7 @@ void check_repeatable(struct site *site, struct span expression, const char *wha
     struct node *root = graph_root(site);
     struct token *effect = expression_side_effect(expression);
     graph_use_span(site, root, expression, true);
-    node_list reached = graph_reach(site, root, is_lambda);
+    node_list reached = graph_reach(site, root, node_is_lambda);
     VECTOR_EACH (node, reached)
         effect = effect ? effect : effect_of_node(*node);
     if (!effect)

@@ -285,6 +285,11 @@ bool node_is_dependent(const struct node *node) {
     return node->is_dependent;
 }
 
+bool node_is_lambda(const struct node *local) {
+    const struct declaration *declaration = local->declarations.items[0];
+    return !span_is_empty(declaration->initializer) && token_is(declaration->initializer.first, "[");
+}
+
 bool node_always(const struct node *node) {
     (void)node;
     return true;

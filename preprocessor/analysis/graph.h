@@ -49,6 +49,7 @@ bool graph_span_is_dependent(struct site *site, struct span span);
 /* What `start` reaches, in a stable order, without `start`. Locals are entered only if `enters` says so. */
 node_list graph_reach(struct site *site, struct node *start, bool (*enters)(const struct node *local));
 bool node_is_dependent(const struct node *node);
+bool node_is_lambda(const struct node *local);
 bool node_always(const struct node *node);
 bool node_never(const struct node *node);
 

@@ -60,9 +60,7 @@ const char *keys_of_unit(struct unit *unit, const char *flags) {
 
 /* A variable's value is part of the shape or the input. Anything else local is code. */
 static bool is_code(const struct node *local) {
-    const struct declaration *declaration = local->declarations.items[0];
-    return local->is_dependent || declaration->kind != DECLARATION_VARIABLE ||
-           (!span_is_empty(declaration->initializer) && token_is(declaration->initializer.first, "["));
+    return local->is_dependent || local->declarations.items[0]->kind != DECLARATION_VARIABLE || node_is_lambda(local);
 }
 
 static void use(struct site *site, struct node *root, struct digest *digest, struct span span, bool is_at_site) {
@@ -132,8 +130,9 @@ static void use_surroundings(struct site *site, struct node *root, struct digest
 
 static bool calls_external_device_code(node_list reached) {
     VECTOR_EACH (node, reached)
-        if (is_only_declared(*node) && span_mentions((*node)->declarations.items[0]->specifiers, "__device__"))
-            return true;
+        VECTOR_EACH (declaration, (*node)->declarations)
+            if (is_only_declared(*node) && span_mentions((*declaration)->specifiers, "__device__"))
+                return true;
     return false;
 }
 

@@ -43,9 +43,9 @@ static void emit_tables(struct text *out, const struct plan_site *site) {
     add_string_or_null(out, site->code_key);
     add_string_or_null(out, site->clauses_key);
     add_string_or_null(out, site->reference.key);
-    text_format(out, "%d, %d, %d, %.17g, %.17g, gputune_params, %zu, gputune_combinations};\n",
-                site->calls_external_code, site->reference.is_external, site->is_exact, site->absolute_tolerance,
-                site->relative_tolerance, site->params.count);
+    text_format(out, "%d, %d, %d, %d, %.17g, %.17g, gputune_params, %zu, gputune_combinations};\n",
+                site->calls_external_code, site->reference.is_external, site->sections.count > 0, site->is_exact,
+                site->absolute_tolerance, site->relative_tolerance, site->params.count);
     text_add(out, "static void *gputune_site_state;\nstatic __thread gputune::memo gputune_recent;\n");
 }
 

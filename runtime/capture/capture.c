@@ -45,7 +45,7 @@ static bool add_image(void *context, const char *bytes, size_t size) {
 }
 
 static bool add_code(struct capture *capture, const struct gputune_call *call, const char *marker) {
-    struct object object = object_holding(call->code_address);
+    struct object object = object_holding(call->site);
     struct image_search search = {.file = &capture->file, .marker = marker};
     uint64_t images = 0, marker_name = 0;
     bool is_whole = object_each_fat_binary(&object, add_image, &search);

@@ -42,7 +42,7 @@ static struct root *add_root(struct reach *reach, struct block *block, struct ro
     added->block = block - reach->capture->blocks.items;
     added->end = block->extent.begin + block->extent.size;
     snprintf(added->name, sizeof added->name, "%s", name);
-    block->may_hold_pointers |= root.kind != ROOT_FOUND && (root.type == GPUTUNE_OPAQUE || root.type == GPUTUNE_UINT64);
+    block->may_hold_pointers |= root.type == GPUTUNE_OPAQUE || root.type == GPUTUNE_UINT64;
     return added;
 }
 
@@ -55,10 +55,9 @@ static struct block *reach_address(struct reach *reach, uint64_t address, const 
         if (!block->global_name && block->extent.begin == allocation.begin)
             return block;
     struct block *block = add_block(reach, allocation);
-    if (block && name) {
-        add_root(reach, block, (struct root){.address = allocation.begin, .kind = ROOT_FOUND}, name);
-        block->may_hold_pointers = true;
-    }
+    if (block && name)
+        add_root(reach, block, (struct root){.address = allocation.begin, .kind = ROOT_FOUND, .type = GPUTUNE_OPAQUE},
+                 name);
     return block;
 }
 
@@ -101,7 +100,7 @@ static bool try_global_name(void *context, const char *name, size_t name_size) {
  * is asked instead, for each name that the variable may have there. */
 static void reach_globals(struct reach *reach) {
     const struct gputune_call *call = reach->call;
-    struct object object = object_holding(call->code_address);
+    struct object object = object_holding(call->site);
     for (reach->global = call->globals; reach->global; reach->global = reach->global->next) {
         if (strcmp(reach->global->code_key, call->site->code_key) != 0)
             continue;
@@ -247,7 +246,7 @@ bool reach_memory(struct capture *capture, const struct gputune_call *call, stru
     reach_globals(&reach);
     for (unsigned index = 0; index < call->written->argument_count; index++)
         reach_argument(&reach, index);
-    if (!guard_run(list_clauses, &reach, &cause))
+    if (!guard_run(call, list_clauses, &reach, &cause))
         obstruct(obstacle, OBSTACLE_MACHINE, "an expression in the directive %s", cause.text);
     if (!obstacle->kind)
         copy_blocks(&reach);

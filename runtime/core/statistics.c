@@ -5,7 +5,7 @@
 
 enum { SCREENING_SAMPLES = 5, FEWEST_ROUNDS = 3, FEWEST_UNHURRIED_ROUNDS = 7 };
 static const double final_s = 0.3;
-/* Identical kernels differ by up to a percent with where their code lies, however often they are timed. */
+/* More samples shrink the noise but not a bias, such as from where a kernel's code lies, so a gain has a floor too. */
 static const double least_gain = 0.015;
 /* Events tick in steps of 32 ns, and a few such steps are most of the spread of an empty kernel. */
 static const double least_gain_us = 0.1;
@@ -28,7 +28,8 @@ double samples_median(const struct samples *samples) {
     return (sorted.times_us[(sorted.count - 1) / 2] + sorted.times_us[sorted.count / 2]) / 2;
 }
 
-double samples_error(const struct samples *samples) {
+/* The standard error of the median, from the median absolute deviation, which one stray sample cannot inflate. */
+static double samples_error(const struct samples *samples) {
     struct samples deviations = {0};
     double median = samples_median(samples);
     for (size_t index = 0; index < samples->count; index++)

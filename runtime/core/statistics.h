@@ -12,8 +12,6 @@ struct samples {
 
 void samples_add(struct samples *samples, double time_us);
 double samples_median(const struct samples *samples);
-/* The standard error of the median, from the median absolute deviation, which one stray sample cannot inflate. */
-double samples_error(const struct samples *samples);
 
 bool screening_is_done(const struct samples *samples, double best_us);
 /* `round_s` is how long one sample of every finalist takes. */

@@ -74,7 +74,7 @@ static bool take_work_mutex(const struct visit *visit) {
 static void decide_if_due(const struct visit *visit) {
     struct shape_state state = look_at_shape(visit, true);
     if (state.is_settled || state.launches_to_skip ||
-        (state.has_looked_in_store && stream_is_capturing(visit->meeting.call->stream)))
+        (state.attempts && stream_is_capturing(visit->meeting.call->stream)))
         return;
     if (!take_work_mutex(visit))
         return;

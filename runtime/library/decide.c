@@ -35,7 +35,7 @@ size_t log_undecided(const struct visit *visit, const struct obstacle *obstacle)
 
 static struct digest family_key(const struct meeting *meeting) {
     const struct gputune_site *site = meeting->call->site;
-    struct object object = object_holding(meeting->call->code_address);
+    struct object object = object_holding(meeting->call->site);
     struct digest key = device_kind(meeting->device);
     struct digest code[] = {reference_code_key(meeting->call),
                             site->calls_external_code ? object_device_code(&object) : (struct digest){0}};
@@ -150,7 +150,6 @@ static void remember(const struct visit *visit, const struct record *record, con
     shape->winner = record->winner;
     shape->signature = record_find(record, record->winner)->signature;
     shape->is_settled = !may_pass || !has_budget || (record->decision == DECISION_CACHED && record->is_complete);
-    shape->has_looked_in_store = true;
     shape->launches_to_skip = (1UL << shape->attempts) - 1;
     shape->attempts += shape->attempts < MOST_DOUBLINGS;
     shape->tuning_s = record->tuning_s;

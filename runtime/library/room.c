@@ -34,9 +34,12 @@ static void list_sections(void *context) {
 }
 
 void room_add_to_shape(struct shape *shape, const struct gputune_call *call, const struct primes *primes) {
+    /* This runs for every launch that reaches the library, and a guard costs six system calls. */
+    if (!call->site->has_sections)
+        return;
     struct survey survey = {.shape = shape, .call = call, .primes = primes};
     struct phrase cause;
-    guard_run(list_sections, &survey, &cause); /* a failure is met again, and told, before any trial */
+    guard_run(call, list_sections, &survey, &cause); /* a failure is met again, and told, before any trial */
     /* Beside an `out` clause, any other buffer that the original writes is scratch. */
     for (unsigned index = 0; survey.has_out && index < call->written->argument_count; index++) {
         const struct gputune_argument *argument = &call->written->arguments[index];

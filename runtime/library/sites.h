@@ -15,7 +15,6 @@ struct shape_state {
     /* After each vain attempt, twice as many launches pass before the next. */
     unsigned attempts;
     size_t launches_to_skip;
-    bool has_looked_in_store;
     double tuning_s;
 };
 

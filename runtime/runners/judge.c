@@ -19,7 +19,7 @@ static struct digest last_digest(const struct judge *judge, size_t index) {
     return summary_digest(&replica_summaries(judge->replica)[index]);
 }
 
-bool judge_ignores(const struct judge *judge, size_t buffer) {
+static bool is_ignored(const struct judge *judge, size_t buffer) {
     enum role role = buffer_at(judge, buffer)->role;
     return role == ROLE_SCRATCH || (role == ROLE_OUTSIDE && judge->standards[buffer].is_written);
 }
@@ -30,7 +30,7 @@ static bool is_compared(const struct judge *judge, size_t index) {
 
 bool judge_sees_same_digests(const struct judge *judge) {
     for (size_t index = 0; index < buffer_count(judge); index++)
-        if (!judge_ignores(judge, index) && !digest_equal(last_digest(judge, index), judge->standards[index].accepted))
+        if (!is_ignored(judge, index) && !digest_equal(last_digest(judge, index), judge->standards[index].accepted))
             return false;
     return true;
 }
@@ -55,7 +55,7 @@ static bool find_stray_write(const struct judge *judge, struct phrase *detail) {
         bool is_as_original = judge->standards[index].is_written
                                   ? digest_equal(last_digest(judge, index), judge->standards[index].accepted)
                                   : !summary->changed_words;
-        if (judge_ignores(judge, index) || is_compared(judge, index) || is_as_original)
+        if (is_ignored(judge, index) || is_compared(judge, index) || is_as_original)
             continue;
         struct phrase place =
             element_name(buffer->type, buffer->name,

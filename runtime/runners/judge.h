@@ -23,7 +23,6 @@ struct judge {
 };
 
 struct digest summary_digest(const struct summary *summary);
-bool judge_ignores(const struct judge *judge, size_t buffer);
 
 /* Runs the original, whose failure is an obstacle. */
 bool judge_run_original(struct judge *judge);

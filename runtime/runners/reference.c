@@ -14,7 +14,7 @@ struct invocation {
 struct digest reference_code_key(const struct gputune_call *call) {
     struct digest key = {0};
     if (call->site->has_external_reference) {
-        struct object object = object_holding(call->code_address);
+        struct object object = object_holding(call->site);
         key = object_host_code(&object);
     }
     if (call->site->reference_key)
@@ -73,9 +73,7 @@ static void invoke_unguarded(void *context) {
 static bool invoke(struct reference *reference, bool calls, struct obstacle *obstacle) {
     struct invocation invocation = {reference, calls, false};
     struct phrase cause = {"throws an exception"};
-    reference->call->set_escape(guard_escape);
-    guard_run(invoke_unguarded, &invocation, &cause);
-    reference->call->set_escape(NULL);
+    guard_run(reference->call, invoke_unguarded, &invocation, &cause);
     return invocation.has_returned || obstruct(obstacle, OBSTACLE_MACHINE, "the reference %s", cause.text);
 }
 

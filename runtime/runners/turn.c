@@ -29,8 +29,6 @@ int turn_take(const char *folder, const struct device *device, struct obstacle *
 }
 
 void turn_give_back(int turn) {
-    if (turn < 0)
-        return;
     flock(turn, LOCK_UN); /* closing is not enough if the program has forked meanwhile */
     close(turn);
 }

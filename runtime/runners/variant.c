@@ -27,9 +27,7 @@ static bool describe(const struct meeting *meeting, size_t point, struct gputune
                      struct phrase *refusal) {
     struct description description = {meeting, point, launch, NULL};
     struct phrase cause;
-    meeting->call->set_escape(guard_escape);
-    bool has_returned = guard_run(describe_unguarded, &description, &cause);
-    meeting->call->set_escape(NULL);
+    bool has_returned = guard_run(meeting->call, describe_unguarded, &description, &cause);
     if (!has_returned)
         *refusal = phrase_format("its host code %s", cause.text);
     else if (description.refusal)

@@ -47,7 +47,7 @@ static void leave(void) {
     pthread_mutex_unlock(&mutex);
 }
 
-void guard_escape(const char *assertion) {
+static void on_failed_assertion(const char *assertion) {
     failed_assertion = assertion;
     siglongjmp(*way_out, SIGABRT);
 }
@@ -63,9 +63,11 @@ static int attempt(void (*work)(void *context), void *context) {
     return number;
 }
 
-bool guard_run(void (*work)(void *context), void *context, struct phrase *cause) {
+bool guard_run(const struct gputune_call *call, void (*work)(void *context), void *context, struct phrase *cause) {
     enter();
+    call->set_escape(on_failed_assertion);
     int number = attempt(work, context);
+    call->set_escape(NULL);
     leave();
     if (number == SIGABRT)
         *cause = phrase_format("fails assert(%s)", failed_assertion);

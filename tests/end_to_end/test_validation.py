@@ -201,3 +201,9 @@ def test_verdict_holds_only_with_as_much_scratch(fake_gpu, clause):
         "scratch(ran)", clause
     )
     assert (fake_gpu.tune(source, ROOM=100)[0], fake_gpu.tune(ROOM=10)[0]) == ("1", "2")
+
+
+def test_failed_assert_in_a_section_does_not_end_the_program(fake_gpu):
+    before = "static int length(int n) { assert(n < 0); return n; }"
+    output, site = fake_gpu.tune(twice(before=before, clauses="out(out[0:length(n)])"))
+    assert (output, site["reason"]) == ("0", "an expression in the directive fails assert(n < 0)")

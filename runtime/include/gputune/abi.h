@@ -56,7 +56,7 @@ struct gputune_site {
     const char *name, *file;
     unsigned line, toolkit_version;
     const char *code_key, *requirements_key, *reference_key; /* the last is null without a reference */
-    int calls_external_code, has_external_reference;
+    int calls_external_code, has_external_reference, has_sections;
     int is_exact;
     double absolute_tolerance, relative_tolerance; /* below zero for the default */
     const struct gputune_param *params;
@@ -121,7 +121,6 @@ struct gputune_call {
     void *stream;
     const void *marker; /* a kernel that only the site's module has */
     const struct gputune_global *globals;
-    const void *code_address; /* any, in the object that holds the site */
 
     void *context;
     /* Returns null, or why the variant cannot run. `numbers` has one for each param. */

@@ -162,7 +162,6 @@ template <class Callbacks> __attribute__((noinline)) gputune_choice ask_library(
                          at.written.stream ? at.written.stream : default_stream,
                          at.unit.marker,
                          at.unit.globals,
-                         &at.site,
                          &code,
                          Callbacks::call_describe,
                          Callbacks::call_sections,

@@ -95,8 +95,8 @@ struct launch : gputune_launch {
         constexpr gputune_type type = element_of<target>::value;
         unsigned offset = (used_bytes + alignof(T) - 1) / alignof(T) * alignof(T);
         __builtin_memcpy(bytes + offset, value, sizeof(T));
-        clear_padding((T *)(bytes + offset), std::integral_constant < bool,
-                      std::is_class<T>::value &&std::is_trivially_copyable<T>::value > ());
+        constexpr bool may_have_padding = std::is_class<T>::value && std::is_trivially_copyable<T>::value;
+        clear_padding((T *)(bytes + offset), std::integral_constant<bool, may_have_padding>());
         arguments[argument_count++] = {(unsigned short)offset, sizeof(T), type, is_pointer,
                                        !std::is_const<target>::value};
         used_bytes = offset + sizeof(T);
