@@ -43,7 +43,7 @@ $(BUILD)/lib/libgputune.so: $(call objects,runtime/library/*.c) $(BUILD)/runtime
 	$(LINK) -shared -Wl,-soname,libgputune.so,-z,nodelete,-z,defs
 
 $(BUILD)/translator.a: $(filter-out %/main.o,$(call objects,preprocessor/*/*.c)) $(PARSERS:=.o) $(BUILD)/grammar/scanner.o
-$(BUILD)/runtime.a: $(call objects,$(patsubst %,runtime/%/*.c,core system store log gpu capture runners tuner))
+$(BUILD)/runtime.a: $(call objects,$(patsubst %,runtime/%/*.c,core system store log gpu bench capture runners tuner))
 $(BUILD)/%.a:
 	rm -f $@ && $(AR) qcs $@ $^
 
@@ -64,8 +64,8 @@ $(BUILD)/preprocessor/%.o: preprocessor/%.c $(PARSERS:=.h)
 $(BUILD)/runtime/%.o: runtime/%.c | $(BUILD)/has-needs
 	@mkdir -p $(@D)
 	$(CC) $(RUNTIME_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
-$(BUILD)/runtime/worker/gpu.o: $(BUILD)/runtime/worker/kernels.fatbin
-$(BUILD)/runtime/worker/kernels.fatbin: runtime/worker/kernels.cu runtime/worker/summary.h | $(BUILD)/has-needs
+$(BUILD)/runtime/bench/gpu.o: $(BUILD)/runtime/bench/kernels.fatbin
+$(BUILD)/runtime/bench/kernels.fatbin: runtime/bench/kernels.cu runtime/bench/summary.h | $(BUILD)/has-needs
 	@mkdir -p $(@D)
 	$(NVCC) -fatbin -arch=all-major -Wno-deprecated-gpu-targets -o $@ $<
 

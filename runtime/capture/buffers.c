@@ -37,6 +37,7 @@ static void shorten_to(uint64_t *end, uint64_t begin, uint64_t cut) {
  * index that is off by one seldom makes the probing launch fault. */
 static void choose_poison(struct buffer *buffer) {
     bool is_floating = element_is_floating(buffer->type);
+    buffer->piece.poison = POISON_FLIPPED;
     buffer->piece.poison_bits = is_floating ? 0xff : 1;
     buffer->piece.poison_stride = is_floating ? 1 : buffer->type == GPUTUNE_OPAQUE ? 4 : element_size(buffer->type);
 }

@@ -1,11 +1,11 @@
 /* A host copy of all the GPU memory and code that one launch can reach, laid out for the worker.
  * Taking it only reads the program's memory. */
 #pragma once
+#include "bench/protocol.h"
 #include "capture/shared_file.h"
 #include "core/list.h"
 #include "core/obstacle.h"
 #include "gpu/device.h"
-#include "worker/protocol.h"
 
 /* One allocation, or one __device__ or __constant__ variable. */
 struct block {

@@ -1,8 +1,8 @@
 /* The library's end of the socket to one worker process. Closing it ends the worker. */
 #pragma once
+#include "bench/protocol.h"
 #include "core/obstacle.h"
 #include "system/paths.h"
-#include "worker/protocol.h"
 
 struct connection {
     struct path program;

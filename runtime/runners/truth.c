@@ -71,13 +71,13 @@ static bool probe(struct judge *judge, size_t index, bool is_bitwise) {
     bool was_written = standard->is_written, reproduces;
     if (!replica_ask(replica, (struct request){REQUEST_POISON, index}, replica->call->written, &reply))
         return false;
-    if (reply.outcome != OUTCOME_DONE || !reply.poisoned_bytes)
+    if (reply.outcome != OUTCOME_DONE || !reply.poisoned_strides)
         return true;
     buffer->is_poisoned = standard->is_written = true;
     if (!reproduces_result(judge, is_bitwise, &reproduces))
         return false;
     buffer->is_poisoned = reproduces;
-    buffer->is_overwritten = reproduces && reply.poisoned_bytes * buffer->piece.poison_stride >= buffer->piece.size;
+    buffer->is_overwritten = reproduces && reply.poisoned_strides * buffer->piece.poison_stride >= buffer->piece.size;
     standard->is_written = was_written || reproduces;
     return reproduces || !replica->is_loaded ||
            replica_ask(replica, (struct request){REQUEST_UNPOISON, index}, NULL, &reply);

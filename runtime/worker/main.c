@@ -1,6 +1,6 @@
 /* gputune-worker: the process in which variants are tried, so that their faults and hangs end it and not the program.
  * The library starts it with a socket, and it ends when that closes, after a fault, or when it has long been idle. */
-#include "worker/trial.h"
+#include "worker/launch.h"
 
 #include <poll.h>
 #include <pthread.h>
@@ -38,51 +38,32 @@ static bool answer(const struct reply *reply) {
     return send(WORKER_SOCKET, reply, sizeof *reply, MSG_NOSIGNAL) == sizeof *reply && reply->outcome < OUTCOME_FAULT;
 }
 
-static CUresult carry_out(struct trial *trial, struct gpu *gpu, struct request request, int file) {
-    switch (request.kind) {
-    case REQUEST_LOAD:
-        return copy_load(trial->copy, gpu, file);
-    case REQUEST_UNLOAD:
-        return copy_unload(trial->copy);
-    case REQUEST_RUN:
-        return trial_run(trial);
-    case REQUEST_FETCH:
-        return trial_fetch(trial, request.piece);
-    case REQUEST_POISON:
-        return trial_poison(trial, request.piece);
-    case REQUEST_UNPOISON:
-        return copy_upload(trial->copy, gpu, request.piece);
-    case REQUEST_TIME:
-        return trial_time(trial);
-    case REQUEST_COUNT:
-        return trial_count(trial);
-    }
-    return CUDA_ERROR_INVALID_VALUE;
-}
-
-static enum outcome outcome_of(CUresult code, const struct trial *trial) {
+static enum outcome outcome_of(CUresult code, const struct launch *launch) {
     if (code == CUDA_ERROR_OUT_OF_MEMORY)
         return OUTCOME_NO_MEMORY;
     if (code == CUDA_ERROR_ALREADY_MAPPED)
         return OUTCOME_CLASH;
-    if (trial->was_refused) /* a fault of an earlier launch shows there too, and then the context is dead */
-        return driver.cuStreamSynchronize(trial->gpu->stream) ? OUTCOME_FAULT : OUTCOME_REFUSED;
-    return trial->has_launched ? OUTCOME_FAULT : OUTCOME_FAILED;
+    if (launch->was_refused) /* a fault of an earlier launch shows there too, and then the context is dead */
+        return driver.cuStreamSynchronize(launch->context->gpu.stream) ? OUTCOME_FAULT : OUTCOME_REFUSED;
+    return launch->has_launched ? OUTCOME_FAULT : OUTCOME_FAILED;
 }
 
 static void serve(void) {
-    static struct gpu gpu;
+    static struct context context;
     static struct copy copy;
     struct request request;
     bool goes_on = true;
     /* Until it is first used, the library is copying the program's memory, which may take any time. */
-    for (int file = -1; goes_on && receive(&request, &file, gpu.context && !copy.file ? IDLE_MS : -1); file = -1) {
+    for (int file = -1; goes_on && receive(&request, &file, context.handle && !copy.mirror.file ? IDLE_MS : -1);
+         file = -1) {
         struct reply reply = {.outcome = OUTCOME_DONE};
-        struct trial trial = {.gpu = &gpu, .copy = &copy, .reply = &reply};
-        CUresult code = carry_out(&trial, &gpu, request, file);
+        struct launch launch = {.context = &context, .copy = &copy};
+        CUresult code = request.kind == REQUEST_LOAD     ? copy_load(&copy, &context, file)
+                        : request.kind == REQUEST_UNLOAD ? copy_unload(&copy)
+                                                         : launch_carry_out(&launch, request, &reply);
         if (code)
-            reply =
-                (struct reply){.outcome = outcome_of(code, &trial), .message = phrase_format("%s", driver_error(code))};
+            reply = (struct reply){.outcome = outcome_of(code, &launch),
+                                   .message = phrase_format("%s", driver_error(code))};
         if (file >= 0)
             close(file);
         goes_on = answer(&reply);

@@ -43,8 +43,8 @@ def fake_environment(tmp_path_factory):
         "FAKE_GPU_HEADERS": str(headers[0]),
     }
     # Without C linkage the kernels' names tell their parameters; the list then gets their plain names back.
-    (folder / "kernels.cu").write_text((ROOT / "runtime/worker/kernels.cu").read_text().replace('extern "C" ', ""))
-    words = [fake / "nvcc", "-O2", "-shared", f"-I{ROOT}/runtime/worker", "kernels.cu", "-o", "kernels"]
+    (folder / "kernels.cu").write_text((ROOT / "runtime/bench/kernels.cu").read_text().replace('extern "C" ', ""))
+    words = [fake / "nvcc", "-O2", "-shared", f"-I{ROOT}/runtime/bench", "kernels.cu", "-o", "kernels"]
     Project(folder, environment).call(*words)
     symbols = folder / "kernels.so.symbols"
     symbols.write_text(re.sub(r" _Z\d+([a-z_]+)P\w+ ", r" \1 ", symbols.read_text()))

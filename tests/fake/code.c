@@ -53,7 +53,7 @@ static CUmodule read_module(const char *path, char *base) {
     return module;
 }
 
-/* A real fat binary can only be the worker's own kernels, of which there is a build for the CPU. */
+/* A real fat binary can only be gputune's own kernels, of which there is a build for the CPU. */
 CUresult cuModuleLoadData(CUmodule *module, const void *bytes) {
     const struct fake_image *image = bytes;
     const char *path = strcmp(image->signature, FAKE_SIGNATURE) == 0 ? image->path : WORKER_KERNELS;

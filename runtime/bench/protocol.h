@@ -1,10 +1,11 @@
-/* What the library and the worker say to each other. They exchange one small message each way on a socket; all that
- * is large lies in a memory file that both map. Both come from one build, which the worker's greeting confirms. */
+/* What the library asks of whatever runs its trials. With the worker it exchanges one small message each way on a
+ * socket; all that is large lies in a memory file that both map. Both come from one build, which the worker's greeting
+ * confirms. */
 #pragma once
+#include "bench/summary.h"
 #include "core/metrics.h"
 #include "core/phrase.h"
 #include "gputune/abi.h"
-#include "worker/summary.h"
 #include <stdint.h>
 
 #define WORKER_GREETING "gputune-worker " GPUTUNE_VERSION
@@ -14,6 +15,13 @@ enum {
     GRANULE_BYTES = 2 << 20, /* the unit in which GPU memory is mapped */
 };
 
+/* How a wrong starting value is made from a result. */
+enum poison {
+    POISON_NONE,
+    POISON_FLIPPED, /* `poison_bits` in the first byte of each stride */
+    POISON_HALVED,  /* each stride is an element: an integer, or a float with `poison_bits` of fraction */
+};
+
 /* One stretch of GPU memory. Those that are not globals come in the order of their addresses, and fill whole granules.
  */
 struct piece {
@@ -21,6 +29,7 @@ struct piece {
     uint64_t size;
     uint64_t contents;    /* where the file has them */
     uint64_t global_name; /* where the file has it; zero if this is no global */
+    enum poison poison;
     uint32_t poison_stride, poison_bits;
 };
 
@@ -69,7 +78,7 @@ enum outcome {
 struct reply {
     enum outcome outcome;
     double time_us;
-    uint64_t poisoned_bytes;
+    uint64_t poisoned_strides;
     double counters[METRIC_COUNT];
     struct phrase message;
 };

@@ -1,4 +1,5 @@
-/* The worker's own kernels. Their threads share nothing but atomics, so they also run one by one on a CPU. */
+/* The kernels that check and prepare trials. Their threads share nothing but atomics, so they also run one by one on a
+ * CPU. */
 #include "summary.h"
 
 typedef unsigned long long word;
@@ -48,14 +49,34 @@ extern "C" __global__ void spoil(unsigned char *probe, const unsigned char *resu
         probe[index] = result[index] ^ (index & (stride - 1) ? 0 : bits);
 }
 
+/* Halves each element of `unit` bytes: a float if it has `fraction_bits`. Every integer counts as signed, so that all
+ * ones, the usual "none", stay what they are. */
+extern "C" __global__ void halve(unsigned char *probe, const unsigned char *result, word size, word unit,
+                                 word fraction_bits) {
+    for (word begin = first_index() * unit; begin < size; begin += thread_count() * unit) {
+        word bits = 0, sign = 1ULL << (8 * unit - 1), length = size - begin < unit ? size - begin : unit;
+        for (word byte = 0; byte < length; byte++)
+            bits |= (word)result[begin + byte] << 8 * byte;
+        if (!fraction_bits)
+            bits = bits >> 1 | (bits & sign);
+        else if ((bits & ~sign) >> fraction_bits)
+            bits -= 1ULL << fraction_bits;
+        for (word byte = 0; byte < length; byte++)
+            probe[begin + byte] = (unsigned char)(bits >> 8 * byte);
+    }
+}
+
+/* Takes into `start` each whole `unit` of the probe that a launch has changed, and counts them. */
 extern "C" __global__ void keep_overwritten(unsigned char *start, const unsigned char *probe, const unsigned char *live,
-                                            word size, word *total) {
+                                            word size, word unit, word *total) {
     word count = 0;
-    for (word index = first_index(); index < size; index += thread_count()) {
-        if (live[index] != probe[index]) {
+    for (word begin = first_index() * unit; begin + unit <= size; begin += thread_count() * unit) {
+        bool is_overwritten = false;
+        for (word index = begin; index < begin + unit; index++)
+            is_overwritten |= live[index] != probe[index];
+        for (word index = begin; is_overwritten && index < begin + unit; index++)
             start[index] = probe[index];
-            count++;
-        }
+        count += is_overwritten;
     }
     if (count)
         atomicAdd(total, count);

@@ -1,0 +1,64 @@
+#include "worker/launch.h"
+
+#include "gpu/counters.h"
+#include "gpu/device.h"
+
+/* Asking for an attribute also loads the kernel, which could deadlock if it happened behind the gate. */
+static CUresult find_kernel(struct launch *launch) {
+    const struct manifest *manifest = launch->copy->mirror.manifest;
+    CUresult code = driver.cuModuleGetFunction(&launch->kernel, launch->copy->module, manifest->kernel_name);
+    return code ?: function_allow_shared(launch->kernel, manifest->launch.shared_bytes);
+}
+
+static CUresult start(void *context) {
+    struct launch *launch = context;
+    struct gputune_launch *given = &launch->copy->mirror.manifest->launch;
+    void *arguments[GPUTUNE_MOST_ARGUMENTS];
+    for (unsigned index = 0; index < given->argument_count; index++)
+        arguments[index] = given->bytes + given->arguments[index].offset;
+    CUresult code = driver.cuLaunchKernel(launch->kernel, given->grid[0], given->grid[1], given->grid[2],
+                                          given->block[0], given->block[1], given->block[2], given->shared_bytes,
+                                          launch->context->gpu.stream, arguments, NULL);
+    launch->was_refused = code;
+    launch->has_launched = !code;
+    return code;
+}
+
+static CUresult prepare(void *launch) {
+    return trial_prepare_measuring(&((struct launch *)launch)->trial);
+}
+
+static CUresult start_behind_gate(struct launch *launch) {
+    const struct gpu *gpu = &launch->context->gpu;
+    volatile int *is_open = launch->context->gate_is_open;
+    *is_open = 0;
+    CUresult code = driver.cuLaunchKernel(gpu->gate, 1, 1, 1, 1, 1, 1, 0, gpu->stream, (void *[]){&is_open}, NULL);
+    code = code ?: driver.cuEventRecord(gpu->began, gpu->stream);
+    code = code ?: start(launch);
+    code = code ?: driver.cuEventRecord(gpu->ended, gpu->stream);
+    *is_open = 1;
+    return code ?: driver.cuStreamSynchronize(gpu->stream);
+}
+
+static CUresult take_time(struct launch *launch, struct reply *reply) {
+    const struct gpu *gpu = &launch->context->gpu;
+    float elapsed_ms = 0;
+    CUresult code = prepare(launch) ?: start_behind_gate(launch);
+    code = code ?: driver.cuEventElapsedTime(&elapsed_ms, gpu->began, gpu->ended);
+    reply->time_us = 1e3 * elapsed_ms;
+    return code;
+}
+
+static CUresult count(struct launch *launch, struct reply *reply) {
+    if (!counters_read(&(struct counted_work){prepare, start, launch}, reply->counters, &reply->message))
+        reply->outcome = OUTCOME_NO_COUNTERS;
+    return driver.cuStreamSynchronize(launch->context->gpu.stream);
+}
+
+CUresult launch_carry_out(struct launch *launch, struct request request, struct reply *reply) {
+    launch->trial = (struct trial){&launch->context->gpu, &launch->copy->mirror, reply, start, launch};
+    CUresult code = find_kernel(launch);
+    if (request.kind == REQUEST_TIME)
+        return code ?: take_time(launch, reply);
+    return code ?: request.kind == REQUEST_COUNT ? count(launch, reply) : trial_carry_out(&launch->trial, request);
+}
