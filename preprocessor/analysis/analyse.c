@@ -2,45 +2,153 @@
 
 #include "analysis/site.h"
 
-/* The grammar has the whole language; these parts of it have no translation. */
-static bool is_supported(struct unit *unit, const struct directive *directive) {
+/* A directive above a kernel, which stands for one above each of its launches. */
+struct kernel_directive {
+    const struct directive *directive;
+    const struct symbol *kernel;
+    bool has_launch;
+};
+
+struct analysis {
+    struct unit *unit;
+    struct plan *plan;
+    const char *flags;
+    struct system_headers system_headers;
+    loop_list loops;
+    VECTOR(struct kernel_directive) kernels;
+    struct span region; /* the latest */
+};
+
+static struct location directive_location(const struct directive *directive) {
+    return span_location(line_operands(directive->lines.items[0]));
+}
+
+static bool is_sound(struct unit *unit, const struct directive *directive) {
     size_t earlier_errors = unit->diagnostics->error_count;
     struct span metric = directive->metric;
-    if (directive->unroll_clause)
-        report_error(unit->diagnostics, directive->unroll_clause->where,
-                     "gtpp does not support 'unroll'; make the count a constant param, and use it in #pragma unroll");
-    else if (!directive->params.count)
-        report_error(unit->diagnostics, span_location(line_operands(directive->lines.items[0])),
-                     "this directive has nothing to vary; add a param, as in "
-                     "param(BLOCK: 64, 128, 256) block(BLOCK) grid(ceil_div(n, BLOCK))");
-    if (directive->key_clause)
-        report_error(unit->diagnostics, directive->key_clause->where,
-                     "gtpp does not support 'key'; pass the value to the kernel, since each integer argument is a key");
     if (!span_is_empty(metric) && !(span_is_single(metric) && token_is(metric.first, "time")))
         report_error(unit->diagnostics, span_location(metric), "gtpp can minimize only 'time'");
+    VECTOR_EACH (line, directive->lines)
+        if ((*line)->branch != directive->lines.items[0]->branch)
+            report_error(unit->diagnostics, (*line)->where,
+                         "the lines of one directive must be in the same #if branch");
     return unit->diagnostics->error_count == earlier_errors;
 }
 
-static void plan_site(struct unit *unit, struct plan *plan, struct directive *directive, const char *flags,
-                      struct system_headers system_headers) {
+static bool plan_site(struct site *site, const char *flags) {
+    if (!params_read(site))
+        return false;
+    dependencies_find(site);
+    if (!checks_pass(site) || !combinations_list(site))
+        return false;
+    clones_plan(site);
+    dispatch_plan(site);
+    if (site->plan->region)
+        variables_plan(site);
+    else
+        twins_plan(site);
+    keys_compute(site, flags);
+    return true;
+}
+
+static void add_site(struct analysis *analysis, const struct sighting *sighting, const struct directive *inherited) {
+    struct unit *unit = analysis->unit;
     struct plan_site planned = {0};
     struct site site = {.unit = unit,
                         .arena = unit->arena,
-                        .system_headers = system_headers,
-                        .whole_plan = plan,
+                        .system_headers = analysis->system_headers,
+                        .whole_plan = analysis->plan,
                         .plan = &planned,
-                        .directive = directive,
-                        .place = directive->site->span.first};
-    if (!launch_read(&site) || !params_read(&site))
+                        .directive = inherited ? directive_inherit(unit, inherited, sighting) : sighting->directive,
+                        .inherited = inherited,
+                        .loops = analysis->loops};
+    if (!site.directive || !(sighting->chevrons ? launch_read : region_read)(&site, sighting))
         return;
-    dependencies_find(&site);
-    if (!checks_pass(&site) || !combinations_list(&site))
-        return;
-    clones_plan(&site);
-    twins_plan(&site);
-    dispatch_plan(&site);
-    keys_compute(&site, flags);
-    VECTOR_PUSH(unit->arena, plan->sites, planned);
+    if (planned.region)
+        analysis->region = site.span;
+    if (plan_site(&site, analysis->flags))
+        VECTOR_PUSH(unit->arena, analysis->plan->sites, planned);
+}
+
+static struct kernel_directive *find_kernel_directive(const struct analysis *analysis, const struct symbol *kernel) {
+    VECTOR_EACH (entry, analysis->kernels)
+        if (entry->kernel == kernel)
+            return entry;
+    return NULL;
+}
+
+static void add_kernel_directive(struct analysis *analysis, const struct directive *directive,
+                                 const struct symbol *kernel) {
+    struct unit *unit = analysis->unit;
+    if (find_kernel_directive(analysis, kernel))
+        report_error(unit->diagnostics, directive_location(directive),
+                     "a kernel named '%s' has a directive already, which holds for all launches by that name",
+                     kernel->text);
+    VECTOR_PUSH(unit->arena, analysis->kernels, {directive, kernel, false});
+    VECTOR_EACH (symbol, unit->symbols->all)
+        VECTOR_EACH (macro, (*symbol)->macros)
+            SPAN_EACH (token, (*macro)->body)
+                if (token->symbol == kernel && token_among(token->next, "<<< <") &&
+                    span_mentions((*macro)->body, "<<<"))
+                    report_error(
+                        unit->diagnostics, token->where,
+                        "this launch is inside a macro's definition, where gtpp cannot vary it; write it out, or move "
+                        "the kernel's directive above the macro's use, in braces");
+}
+
+/* Takes out the directives that are no site themselves, and those that are unsound. */
+static void sort_directive(struct analysis *analysis, struct sighting *sighting) {
+    const struct directive *directive = sighting->directive;
+    const struct symbol *kernel = statement_kernel(sighting->statement);
+    VECTOR_EACH (line, directive->lines)
+        VECTOR_PUSH(analysis->unit->arena, analysis->plan->directive_lines,
+                    {(*line)->where.source, (*line)->where.begin, (*line)->partner->where.end});
+    bool is_usable = is_sound(analysis->unit, directive);
+    if (is_usable && directive->unroll_clause && loop_read(analysis->unit, directive))
+        VECTOR_PUSH(analysis->unit->arena, analysis->loops, {directive, directive->lines.items[0], false});
+    else if (is_usable && !directive->unroll_clause && kernel)
+        add_kernel_directive(analysis, directive, kernel);
+    if (!is_usable || directive->unroll_clause || kernel)
+        sighting->directive = NULL;
+}
+
+static const struct directive *inherited_directive(struct analysis *analysis, const struct sighting *sighting) {
+    if (!sighting->chevrons || !analysis->kernels.count || is_in_device_code(sighting->chevrons))
+        return NULL;
+    struct span launch = sighting_launch(analysis->unit->arena, sighting);
+    struct kernel_directive *entry =
+        find_kernel_directive(analysis, launch_kernel(span_is_empty(launch) ? sighting->statement->span : launch));
+    if (entry)
+        entry->has_launch = true;
+    return entry ? entry->directive : NULL;
+}
+
+static void examine(struct analysis *analysis, const struct sighting *sighting) {
+    if (!span_holds(analysis->region, sighting->statement->span.first)) {
+        const struct directive *inherited = inherited_directive(analysis, sighting);
+        if (sighting->directive || (inherited && !sighting->first_line))
+            add_site(analysis, sighting, inherited);
+    } else if (sighting->directive) {
+        report_error(analysis->unit->diagnostics, directive_location(sighting->directive),
+                     "this directive is inside a region; move its params to the region's directive");
+        report_note(analysis->unit->diagnostics, analysis->region.first->where, "the region begins here");
+    }
+}
+
+/* A header's directive may be meant for another file that includes it. */
+static void report_idle_directives(const struct analysis *analysis) {
+    struct unit *unit = analysis->unit;
+    VECTOR_EACH (entry, analysis->kernels)
+        if (!entry->has_launch && directive_location(entry->directive).source == unit->main->source)
+            report_error(unit->diagnostics, directive_location(entry->directive),
+                         "this file has no launch %s<<<...>>>(...) outside a region; put the directive where the "
+                         "kernel is launched",
+                         entry->kernel->text);
+    VECTOR_EACH (loop, analysis->loops)
+        if (!loop->is_reached && loop->line->where.source == unit->main->source)
+            report_error(
+                unit->diagnostics, loop->directive->unroll_clause->where,
+                "no site reaches this loop; put a directive above the launch too, even a bare '#pragma gputune'");
 }
 
 struct plan *analyse(struct unit *unit, const char *flags) {
@@ -49,15 +157,19 @@ struct plan *analyse(struct unit *unit, const char *flags) {
         return NULL;
     declarations_collect(unit, statements);
     struct plan *plan = ARENA_NEW(unit->arena, struct plan);
+    struct analysis analysis = {
+        .unit = unit, .plan = plan, .flags = flags, .system_headers = system_headers_read(unit)};
     plan->main = unit->main->source;
-    struct system_headers system_headers = system_headers_read(unit);
-    plan->unit_key = keys_of_unit(unit, arena_format(unit->arena, "%s%s", flags, system_headers.digest));
+    plan->unit_key = keys_of_unit(unit, arena_format(unit->arena, "%s%s", flags, analysis.system_headers.digest));
     VECTOR_EACH (inclusion, unit->inclusions)
         VECTOR_PUSH(unit->arena, plan->inclusions, {inclusion->name, inclusion->file->source});
-    VECTOR_EACH (first_line, unit->sites) {
-        struct directive *directive = directive_parse(unit, *first_line);
-        if (directive && is_supported(unit, directive))
-            plan_site(unit, plan, directive, flags, system_headers);
-    }
+    sighting_list sightings = survey_unit(unit, statements);
+    VECTOR_EACH (sighting, sightings)
+        if (sighting->directive)
+            sort_directive(&analysis, sighting);
+    VECTOR_EACH (sighting, sightings)
+        examine(&analysis, sighting);
+    if (!unit->diagnostics->error_count)
+        report_idle_directives(&analysis);
     return unit->diagnostics->error_count ? NULL : plan;
 }

@@ -9,6 +9,10 @@ struct copier {
     size_t copied_up_to;
 };
 
+/* Their failure in a region's trial is the variant's, and must not reach the program's error check. */
+static const char launch_calls[] =
+    "cudaLaunchKernel cudaLaunchKernelEx cudaLaunchKernelExC cudaLaunchCooperativeKernel cudaFuncSetAttribute";
+
 static void add_text(struct site *site, snippet *to, const char *text) {
     snippet_add_text(site->arena, to, text);
 }
@@ -76,6 +80,55 @@ static struct token *override_constant(struct copier *copier, struct token *toke
     return token;
 }
 
+/* The same for a param that is declared inside the region. */
+static struct token *override_inner(struct copier *copier, struct token *token) {
+    const struct declaration *inner = NULL;
+    const struct node *param = graph_param_declared_by(copier->site, token, &inner);
+    if (!param)
+        return token;
+    struct token *last = inner->initializer.end->previous;
+    flush(copier, token->where.end);
+    add_text(copier->site, copier->to,
+             arena_format(copier->site->arena, " = %s", copy_local_name(copier->site, param)));
+    resume_at(copier, last->where.end);
+    return last;
+}
+
+/* The user's own `#pragma unroll` beside the directive gives way to it. */
+static bool is_replaced_unroll(const struct site *site, const struct token *line) {
+    VECTOR_EACH (target, site->targets)
+        if (target->loop && token_is(line + 1, "pragma") && token_is(line + 2, "unroll") &&
+            target->loop->line->previous->order < line->order && line->order < target->loop->line->next->order)
+            return true;
+    return false;
+}
+
+static struct token *drop_line(struct copier *copier, struct token *line) {
+    flush(copier, line->where.begin);
+    VECTOR_EACH (target, copier->site->targets) {
+        if (target->loop && target->loop->line == line) {
+            add_text(copier->site, copier->to, "#pragma unroll ");
+            VECTOR_PUSH(copier->site->arena, *copier->to, {.kind = PIECE_VALUE, .param = target->node->index});
+        }
+    }
+    resume_at(copier, line->partner->where.begin);
+    return line->partner;
+}
+
+static bool is_excused_call(const struct site *site, const struct token *name) {
+    return site->plan->region && name->kind == TOKEN_NAME && token_among(name, launch_calls) &&
+           token_is(name->next, "(") && name->next->partner && !token_among(name->previous, ":: . ->") &&
+           !name->symbol->globals.count;
+}
+
+static void excuse_call(struct copier *copier, const struct token *token) {
+    bool begins = is_excused_call(copier->site, token);
+    if (begins || (token_is(token, ")") && token->partner && is_excused_call(copier->site, token->partner->previous))) {
+        flush(copier, token->where.begin);
+        add_text(copier->site, copier->to, begins ? "gputune::excused(" : ")");
+    }
+}
+
 void copy_varied_without(struct site *site, snippet *to, struct span span, struct viewpoint viewpoint,
                          const char *words) {
     if (span_is_empty(span))
@@ -85,17 +138,17 @@ void copy_varied_without(struct site *site, snippet *to, struct span span, struc
     resume_at(&copier, whole.begin);
     for (struct token *token = span.first; token->where.begin < whole.end; token++) {
         const struct node *node = graph_resolve(site, token, viewpoint);
-        if (token->kind == TOKEN_DIRECTIVE || (token->kind == TOKEN_LINE_START && redefines_param(site, token))) {
-            flush(&copier, token->where.begin);
-            token = token->partner;
-            resume_at(&copier, token->where.begin);
+        excuse_call(&copier, token);
+        if (token->kind == TOKEN_DIRECTIVE ||
+            (token->kind == TOKEN_LINE_START && (redefines_param(site, token) || is_replaced_unroll(site, token)))) {
+            token = drop_line(&copier, token);
         } else if (token_among(token, words)) {
             flush(&copier, token->where.begin);
             copier.copied_up_to = token->where.end;
         } else if (is_renamed(node)) {
             rename_token(&copier, token, node);
-        } else if (!viewpoint.is_at_site) {
-            token = override_constant(&copier, token);
+        } else {
+            token = (viewpoint.is_at_site ? override_inner : override_constant)(&copier, token);
         }
     }
     flush(&copier, whole.end);

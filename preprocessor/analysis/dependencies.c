@@ -1,4 +1,4 @@
-/* Roots the graph at what a variant's launch is made of, and finds all that must vary with the params. */
+/* Roots the graph at what a variant is made of, and finds all that must vary with the params. */
 #include "analysis/graph.h"
 
 struct span geometry_of_variants(const struct site *site, enum geometry part) {
@@ -47,10 +47,8 @@ static void add_operators(struct site *site) {
     site->varied = graph_reach(site, site->root, node_is_dependent);
 }
 
-void dependencies_find(struct site *site) {
+static void use_launch(struct site *site) {
     const struct launch *launch = &site->launch;
-    graph_create(site);
-    site->root = graph_root(site);
     site->kernel = graph_global(site, launch->kernel);
     graph_use_node(site, site->root, site->kernel);
     graph_use_span(site, site->root, launch->template_arguments, true);
@@ -63,6 +61,15 @@ void dependencies_find(struct site *site) {
     VECTOR_EACH (argument, launch->arguments)
         if (graph_span_is_dependent(site, *argument))
             graph_use_span(site, site->root, *argument, true);
+}
+
+void dependencies_find(struct site *site) {
+    graph_create(site);
+    site->root = graph_root(site);
+    if (site->plan->region)
+        graph_use_span(site, site->root, site->span, true);
+    else
+        use_launch(site);
     site->used = graph_reach(site, site->root, node_is_dependent);
 
     add_requirements(site);

@@ -1,16 +1,11 @@
 /* Lists the device variables that a site's code may use, which trials need a copy of. */
 #include "analysis/copy.h"
 
-static void add_variable(struct site *site, const char *name, const struct declaration *declaration, bool is_guess) {
-    VECTOR_EACH (known, site->plan->globals)
-        if (is_guess && string_equal(known->name, name))
-            return;
-    VECTOR_PUSH(site->arena, site->plan->globals,
-                {name, copy_insertion_point(site, statement_last_token(declaration->statement)), is_guess});
-}
-
 static void add_guess(struct site *site, const char *name) {
-    add_variable(site, name, site->kernel->declarations.items[site->kernel->declarations.count - 1], true);
+    VECTOR_EACH (known, site->plan->globals)
+        if (string_equal(known->name, name))
+            return;
+    VECTOR_PUSH(site->arena, site->plan->globals, {.name = name, .is_guess = true});
 }
 
 static void guess_if_undeclared(void *site, struct token *token) {
@@ -48,7 +43,9 @@ void device_data_find(struct site *site, node_list reached) {
         VECTOR_EACH (declaration, (*node)->declarations)
             if ((*node)->kind == NODE_GLOBAL && declaration_is_device_data(*declaration) &&
                 span_is_empty((*declaration)->template_head))
-                add_variable(site, (*node)->symbol->text, *declaration, false);
+                VECTOR_PUSH(site->arena, site->plan->globals,
+                            {(*node)->symbol->text,
+                             copy_insertion_point(site, statement_last_token((*declaration)->statement)), false});
     guess_variables_from_macros(site, reached);
     VECTOR_EACH (name, site->system_headers.device_variables)
         add_guess(site, *name);

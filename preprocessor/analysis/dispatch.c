@@ -1,4 +1,4 @@
-/* Plans the host code that replaces the launch: its operands, the locals to recompute, and the clauses. */
+/* Plans the host code that replaces a site: a launch's operands, the locals to recompute, and the clauses. */
 #include "analysis/copy.h"
 
 #include <limits.h>
@@ -21,7 +21,8 @@ static void declare_param(struct site *site, snippet *to, size_t index) {
     const struct plan_param *param = &site->plan->params.items[index];
     const struct param_target *target = &site->targets.items[index];
     bool is_declared = target->local || target->name->symbol->globals.count;
-    if (param->kind == PARAM_MACRO || (param->kind == PARAM_CONSTANT && is_declared && !target->local))
+    if (param->kind == PARAM_MACRO || param->kind == PARAM_UNROLL || param->kind == PARAM_BLOCK ||
+        (param->kind == PARAM_CONSTANT && is_declared && !target->local))
         return;
     bool is_enumerator = target->local && target->local->kind == DECLARATION_ENUMERATOR;
     const char *type = is_declared
@@ -151,27 +152,41 @@ static void plan_reference(struct site *site) {
                      .is_evaluated_once = !span_is_empty(*argument) && can_be_bound(*argument)});
 }
 
-static void plan_replacement(struct site *site) {
+/* A directive under a conditional that its site is not under applies only where the preprocessor has entered it. */
+static void plan_enabling(struct site *site, const struct token *line) {
+    if (site->plan->enabling_macro || branch_encloses(line->branch, site->place->branch))
+        return;
+    site->plan->enabling_macro = copy_branch_marker(site, line->branch);
+    if (line->order > site->place->order)
+        site_refuse(site, line->where,
+                    "this directive is under an #if and comes after a launch that it is for; move it above the "
+                    "kernel's first declaration");
+}
+
+static void plan_directive(struct site *site) {
     struct plan_site *plan = site->plan;
     const struct directive *directive = site->directive;
-    plan->kernel = site->launch.kernel->text;
-    plan->name = span_is_empty(directive->name) ? plan->kernel : directive->name.first->symbol->text;
-    plan->statement = site->place->where;
-    plan->statement.end = copy_insertion_point(site, directive->site->semicolon).end;
-    VECTOR_EACH (line, directive->lines) {
-        struct location where = (*line)->where;
-        where.end = copy_insertion_point(site, (*line)->partner).end;
-        VECTOR_PUSH(site->arena, plan->directive_lines, where);
-    }
-    const struct branch *branch = directive->lines.items[0]->branch;
-    if (!branch_encloses(branch, site->place->branch))
-        plan->enabling_macro = copy_branch_marker(site, branch);
+    if (!span_is_empty(directive->name))
+        plan->name = directive->name.first->symbol->text;
+    VECTOR_EACH (line, directive->lines)
+        VECTOR_PUSH(site->arena, plan->directive_lines,
+                    {(*line)->where.source, (*line)->where.begin, (*line)->partner->where.end});
+    plan_enabling(site, directive->lines.items[0]);
+    if (site->inherited)
+        plan_enabling(site, site->inherited->lines.items[0]);
+    VECTOR_EACH (key, directive->keys)
+        VECTOR_PUSH(site->arena, plan->keys, {span_text(site->arena, *key), copy_verbatim(site, *key)});
+    plan_sections(site);
+    plan_reference(site);
+    plan->is_exact = directive->tolerance.is_exact;
+    plan->absolute_tolerance = directive->tolerance.absolute;
+    plan->relative_tolerance = directive->tolerance.relative;
 }
 
 static bool borrows_ceil_div(struct site *site) {
     const struct symbol *symbol = symbols_intern(site->unit->symbols, "ceil_div", 8);
-    bool is_used = false, is_own = symbol->macros.count || scope_lookup(symbol, site->place) ||
-                                   span_mentions(site->directive->site->span, symbol->text);
+    bool is_used = false,
+         is_own = symbol->macros.count || scope_lookup(symbol, site->place) || span_mentions(site->span, symbol->text);
     VECTOR_EACH (declaration, symbol->globals)
         is_own |= !(*declaration)->is_in_namespace && (*declaration)->name->order < site->place->order;
     VECTOR_EACH (line, site->directive->lines)
@@ -179,14 +194,30 @@ static bool borrows_ceil_div(struct site *site) {
     return is_used && !is_own;
 }
 
-void dispatch_plan(struct site *site) {
+/* Braces would hide what the macro declares, so they are added only where the statement is not free to be two. */
+static struct plan_holder *plan_holder(struct site *site) {
+    struct plan_holder *holder = ARENA_NEW(site->arena, struct plan_holder);
+    const struct token *first = site->holder->span.first, *before = first->previous,
+                       *last = statement_last_token(site->holder);
+    while (before->kind == TOKEN_DIRECTIVE)
+        before = before->previous;
+    const struct scope *outer = first->scope->parent;
+    holder->first = (struct location){first->where.source, first->where.begin, first->where.begin};
+    holder->last = last->where;
+    holder->last.end = copy_insertion_point(site, last).end;
+    holder->needs_braces = !token_among(before, "; { }") || (outer && token_is(outer->span.first, "switch"));
+    return holder;
+}
+
+static void plan_launch(struct site *site) {
     struct plan_site *plan = site->plan;
     const struct launch *launch = &site->launch;
-    plan_replacement(site);
-    plan->borrows_ceil_div = borrows_ceil_div(site);
-    plan->macros = copy_macros(site, site->place, true);
-    plan->locals = plan_locals(site, false);
-    plan->checked_locals = plan_locals(site, true);
+    plan->name = plan->kernel = launch->kernel->text;
+    plan->statement = span_location(site->span);
+    if (site->holder)
+        plan->holder = plan_holder(site);
+    else
+        plan->statement.end = copy_insertion_point(site, site->directive->site->semicolon).end;
     plan->kernel_name = copy_verbatim(site, launch->name);
     plan->template_arguments.written = copy_verbatim(site, launch->template_arguments);
     copy_varied(site, &plan->template_arguments.varied, launch->template_arguments, at_site);
@@ -196,9 +227,14 @@ void dispatch_plan(struct site *site) {
     plan->stream.written = copy_verbatim(site, launch->stream);
     VECTOR_EACH (argument, launch->arguments)
         VECTOR_PUSH(site->arena, plan->arguments, plan_argument(site, *argument));
-    plan_sections(site);
-    plan_reference(site);
-    plan->is_exact = site->directive->tolerance.is_exact;
-    plan->absolute_tolerance = site->directive->tolerance.absolute;
-    plan->relative_tolerance = site->directive->tolerance.relative;
+}
+
+void dispatch_plan(struct site *site) {
+    struct plan_site *plan = site->plan;
+    (plan->region ? region_plan : plan_launch)(site);
+    plan_directive(site);
+    plan->borrows_ceil_div = borrows_ceil_div(site);
+    plan->macros = copy_macros(site, site->place, true);
+    plan->locals = plan_locals(site, false);
+    plan->checked_locals = plan_locals(site, true);
 }

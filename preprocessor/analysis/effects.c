@@ -86,3 +86,12 @@ void check_repeatable(struct site *site, struct span expression, const char *wha
                  what);
     report_note(site->unit->diagnostics, effect->where, "the side effect is here");
 }
+
+bool declares_mutable_state(struct token *keyword) {
+    struct span specifiers = {keyword, keyword};
+    while (specifiers.first->previous->kind == TOKEN_KEYWORD)
+        specifiers.first = specifiers.first->previous;
+    while (specifiers.end->kind <= TOKEN_KEYWORD)
+        specifiers.end = specifiers.end->next;
+    return !span_mentions(specifiers, "const constexpr __shared__");
+}

@@ -103,6 +103,18 @@ struct node *graph_param_of_nested(struct site *site, const struct declaration *
     return param;
 }
 
+struct node *graph_param_declared_by(const struct site *site, const struct token *name,
+                                     const struct declaration **declaration) {
+    VECTOR_EACH (target, site->targets) {
+        VECTOR_EACH (inner, target->inner) {
+            *declaration = *inner;
+            if ((*inner)->name == name)
+                return target->node;
+        }
+    }
+    return NULL;
+}
+
 static bool is_visible_at_site(const struct site *site, const struct declaration *local) {
     for (const struct scope *scope = site->place->scope; scope; scope = scope->parent)
         if (scope->declarations.items == local->scope->declarations.items)
@@ -115,7 +127,8 @@ static struct node *resolve_local(struct site *site, struct declaration *local) 
     VECTOR_EACH (target, site->targets)
         if (target->local && target->local->scope == local->scope && target->name->symbol == local->name->symbol)
             return target->node;
-    if (!is_visible_at_site(site, local))
+    if (!is_visible_at_site(site, local) ||
+        (local->scope->kind != SCOPE_CLASS && local->name->order >= site->place->order))
         return NULL;
     struct node *node =
         intern(site, local, (struct node){.kind = NODE_LOCAL, .symbol = local->name->symbol, .is_at_site = true});
@@ -217,10 +230,15 @@ static void use_token(void *context, struct token *token) {
     VECTOR_EACH (nested, token->symbol->nested_constants)
         if ((*nested)->name == token && !visitor->viewpoint.is_at_site)
             connect(site, visitor->user, graph_param_of_nested(site, *nested));
+    const struct declaration *inner = NULL;
+    connect(site, visitor->user, graph_param_declared_by(site, token, &inner));
 }
 
 static void use_span(struct site *site, struct node *user, struct span span, struct viewpoint viewpoint) {
     span_visit(span, use_token, &(struct visitor){site, user, viewpoint});
+    VECTOR_EACH (target, site->targets)
+        if (target->loop && span_holds(span, target->loop->line))
+            connect(site, user, target->node);
 }
 
 /* A conditional that holds the site too is the same for every variant. */

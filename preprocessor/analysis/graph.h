@@ -61,6 +61,9 @@ struct extent declaration_extent(const struct declaration *declaration);
 
 /* The param that gives this constant, inside a kernel, a helper or a class, its value; or null. */
 struct node *graph_param_of_nested(struct site *site, const struct declaration *declaration);
+/* The param whose declaration inside a region has this name, or null. */
+struct node *graph_param_declared_by(const struct site *site, const struct token *name,
+                                     const struct declaration **declaration);
 /* A param that seemed a new name turns out to be such a constant. */
 void param_adopt_nested_constant(struct site *site, size_t index, const struct declaration *constant);
 

@@ -128,10 +128,11 @@ static void use_surroundings(struct site *site, struct node *root, struct digest
             use(site, root, digest, (*statement)->span, false);
 }
 
-static bool calls_external_device_code(node_list reached) {
+static bool calls_external_code(const struct site *site, node_list reached) {
     VECTOR_EACH (node, reached)
         VECTOR_EACH (declaration, (*node)->declarations)
-            if (is_only_declared(*node) && span_mentions((*declaration)->specifiers, "__device__"))
+            if (is_only_declared(*node) &&
+                (site->plan->region || span_mentions((*declaration)->specifiers, "__device__ __global__")))
                 return true;
     return false;
 }
@@ -154,6 +155,8 @@ static void use_directive(struct site *site, struct node *root, struct digest *d
         use(site, root, digest, section->first, true);
         use(site, root, digest, section->count, true);
     }
+    VECTOR_EACH (key, directive->keys)
+        add_span(digest, *key);
     /* A value such as `fast_sum` names code; the value itself stays out of the key. */
     VECTOR_EACH (param, directive->params)
         VECTOR_EACH (value, param->values)
@@ -165,20 +168,24 @@ static void compute_code_key(struct site *site, const char *flags) {
     struct node *root = graph_root(site);
     text_add(&digest.text, flags);
     add_library_macros(site, &digest);
-    use(site, root, &digest, site->directive->site->span, true);
+    use(site, root, &digest, site->is_function ? site->directive->site->span : site->span, true);
+    VECTOR_EACH (target, site->targets)
+        if (target->loop)
+            add_span(&digest, (struct span){target->loop->line->next,
+                                            statement_last_token(target->loop->directive->site)->next});
     for (enum geometry part = 0; part < GEOMETRY_COUNT; part++)
         graph_use_span(site, root, site->directive->overrides[part], true);
     use_directive(site, root, &digest);
     use_operators(site, root);
     use_surroundings(site, root, &digest);
-    if (takes_types(site->kernel))
+    if (site->plan->region || takes_types(site->kernel))
         use_possible_arguments(site, root, &digest);
     VECTOR_EACH (statement, site->unit->macro_calls)
         if (span_mentions((*statement)->span, "__device__ __constant__"))
             use(site, root, &digest, (*statement)->span, false);
     node_list reached = graph_reach(site, root, is_code);
     site->plan->code_key = finish(site, &digest, reached);
-    site->plan->calls_external_code = calls_external_device_code(reached);
+    site->plan->calls_external_code = calls_external_code(site, reached);
     device_data_find(site, reached);
 }
 

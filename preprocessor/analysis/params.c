@@ -1,9 +1,9 @@
-/* Finds what each param names, lists its values, and lists the combinations to compile. */
+/* Finds what each param names, and lists its values. */
 #include "analysis/constant.h"
 #include "analysis/graph.h"
 #include "gputune/abi.h"
 
-enum { MOST_VALUES = 4096, MOST_COMBINATIONS = 16384, MOST_BUILT_COMBINATIONS = 512 };
+enum { MOST_VALUES = 4096, MOST_SIZES_OF_AN_AXIS = 6 };
 
 static const binding_list no_bindings = {0};
 
@@ -49,7 +49,7 @@ static const char *global_as_written(struct site *site, const struct declaration
     const char *value = is_constant(global) ? value_as_written(site, global) : NULL;
     if (value)
         return value;
-    SPAN_EACH (token, site->directive->site->span) {
+    SPAN_EACH (token, site->span) {
         if (token->symbol != global->name->symbol || name_is_foreign(token))
             continue;
         struct token *first = token;
@@ -58,6 +58,14 @@ static const char *global_as_written(struct site *site, const struct declaration
         return span_text(site->arena, (struct span){first, token->next});
     }
     return global->is_in_namespace ? NULL : global->name->symbol->text;
+}
+
+static void find_inner_declarations(struct site *site, struct param_target *target) {
+    SPAN_EACH (token, site->span) {
+        struct declaration *found = token->symbol == target->name->symbol ? scope_lookup(token->symbol, token) : NULL;
+        if (found && found->name == token && !span_is_empty(found->initializer))
+            VECTOR_PUSH(site->arena, target->inner, found);
+    }
 }
 
 static bool classify(struct site *site, struct plan_param *param, struct param_target *target) {
@@ -73,6 +81,17 @@ static bool classify(struct site *site, struct plan_param *param, struct param_t
     target->local = scope_lookup(symbol, site->place);
     if (target->local)
         return classify_declared(site, param, target->local, target->name);
+    if (site->plan->region && !symbol->globals.count)
+        find_inner_declarations(site, target);
+    if (target->inner.count) {
+        const struct declaration *inner = target->inner.items[0];
+        struct span value = inner->initializer;
+        struct constant constant =
+            constant_evaluate(token_is(value.first, "{") ? token_inside(value.first) : value, no_bindings);
+        param->original =
+            constant.is_known && target->inner.count == 1 ? arena_format(site->arena, "%lld", constant.number) : NULL;
+        return classify_declared(site, param, inner, target->name);
+    }
     if (symbol->globals.count) {
         param->original = global_as_written(site, symbol->globals.items[0]);
         return classify_declared(site, param, symbol->globals.items[0], target->name);
@@ -186,80 +205,84 @@ static bool add_expression(struct site *site, struct plan_param *param, struct s
     return add_value(site, param, value, span);
 }
 
-static bool read_param(struct site *site, const struct param_clause *clause) {
-    struct plan_param param = {.name = clause->name->symbol->text};
-    struct param_target target = {.name = clause->name};
-    if (!classify(site, &param, &target))
+static bool add_param(struct site *site, struct plan_param param, struct param_target target, argument_list values) {
+    size_t points = 1;
+    if (site->targets.count == GPUTUNE_MOST_PARAMS) {
+        report_error(site->unit->diagnostics, target.name->where, "a site may have at most %d params",
+                     GPUTUNE_MOST_PARAMS);
         return false;
-    VECTOR_EACH (value, clause->values)
+    }
+    VECTOR_EACH (value, values)
         if (!(span_is_empty(value->last) ? add_expression(site, &param, value->value)
                                          : add_range(site, &param, *value)))
             return false;
     VECTOR_PUSH(site->arena, site->plan->params, param);
     VECTOR_PUSH(site->arena, site->targets, target);
+    VECTOR_EACH (each, site->plan->params)
+        points *= each->kind == PARAM_BLOCK ? MOST_SIZES_OF_AN_AXIS : each->values.count;
+    if (points > GPUTUNE_MOST_POINTS)
+        report_error(site->unit->diagnostics, target.name->where,
+                     "with this param the space has %zu points, and the limit is %d", points, GPUTUNE_MOST_POINTS);
+    return points <= GPUTUNE_MOST_POINTS;
+}
+
+/* Its symbol is its own, so that it can be no name of the program's. */
+static struct token *invented_name(struct site *site, const char *text, struct location where) {
+    struct token *name = ARENA_NEW(site->arena, struct token);
+    *name = (struct token){.symbol = ARENA_NEW(site->arena, struct symbol), .where = where};
+    name->symbol->text = text;
+    return name;
+}
+
+/* Their values depend on how many dimensions the block has when it is launched. */
+static bool add_block_axes(struct site *site) {
+    static const char *const names[] = {"block_x", "block_y", "block_z"};
+    struct location where = span_location(line_operands(site->directive->lines.items[0]));
+    for (enum geometry part = 0; part < GEOMETRY_COUNT; part++)
+        if (!span_is_empty(site->directive->overrides[part]))
+            return site_refuse(site, where,
+                               "grid(), block() and shared() need a param to vary, as in param(BLOCK: 64, 128, 256) "
+                               "block(BLOCK) grid(ceil_div(n, BLOCK))");
+    for (size_t axis = 0; axis < 3; axis++)
+        add_param(site,
+                  (struct plan_param){.name = names[axis],
+                                      .kind = PARAM_BLOCK,
+                                      .original = arena_format(site->arena, "gputune_written.block[%zu]", axis)},
+                  (struct param_target){.name = invented_name(site, names[axis], where)}, (argument_list){0});
+    return true;
+}
+
+static bool add_unroll(struct site *site, const struct loop *loop, size_t number) {
+    const char *name = number == 1 ? "unroll" : arena_format(site->arena, "unroll%zu", number);
+    struct param_target target = {.name = invented_name(site, name, loop->directive->unroll_clause->where),
+                                  .loop = loop};
+    VECTOR_EACH (param, site->plan->params)
+        if (string_equal(param->name, name))
+            return site_refuse(site, target.name->where,
+                               "a param of the site has the name that this loop's count gets; rename the param");
+    if (!add_param(site, (struct plan_param){.name = name, .kind = PARAM_UNROLL}, target,
+                   loop->directive->unroll_counts))
+        return false;
+    VECTOR_EACH (count, site->plan->params.items[site->plan->params.count - 1].values)
+        if (!count->is_known || count->number < 1)
+            return site_refuse(site, target.name->where,
+                               "a count to unroll by is an integer from 1 up, made of numbers, macros and constants");
     return true;
 }
 
 bool params_read(struct site *site) {
-    size_t points = 1;
+    loop_list loops = loops_reached(site);
+    if (!site->directive->params.count && !site->plan->region && !add_block_axes(site))
+        return false;
     VECTOR_EACH (clause, site->directive->params) {
-        if (site->targets.count == GPUTUNE_MOST_PARAMS) {
-            report_error(site->unit->diagnostics, clause->name->where, "a site may have at most %d params",
-                         GPUTUNE_MOST_PARAMS);
+        struct plan_param param = {.name = clause->name->symbol->text};
+        struct param_target target = {.name = clause->name};
+        if (!classify(site, &param, &target) || !add_param(site, param, target, clause->values))
             return false;
-        }
-        if (!read_param(site, clause))
+    }
+    VECTOR_EACH (loop, loops)
+        if (!add_unroll(site, loop, (size_t)(loop - loops.items) + 1))
             return false;
-        points *= site->plan->params.items[site->targets.count - 1].values.count;
-        if (points > GPUTUNE_MOST_POINTS) {
-            report_error(site->unit->diagnostics, clause->name->where,
-                         "with this param the space has %zu points, and the limit is %d", points, GPUTUNE_MOST_POINTS);
-            return false;
-        }
-    }
-    return true;
-}
-
-static struct plan_combination describe_combination(struct site *site, size_t index, binding_list *bindings) {
-    struct text label = {.arena = site->arena};
-    bindings->count = 0;
-    for (size_t param = 0; param < site->targets.count; param++) {
-        struct binding binding = {.symbol = site->targets.items[param].name->symbol};
-        if (param_is_compiled(&site->plan->params.items[param])) {
-            const struct plan_value *value = combination_value(site->plan, index, param);
-            binding.value = (struct constant){value->is_known, value->number};
-            text_format(&label, "%s%s=%s", label.length ? " " : "", binding.symbol->text, value->text);
-        }
-        VECTOR_PUSH(site->arena, *bindings, binding);
-    }
-    /* The suffix comes from the values, so that equal clones in two files agree and unequal ones never meet. */
-    const char *digest = string_digest(site->arena, text_string(&label), label.length);
-    struct plan_combination combination = {.suffix = arena_format(site->arena, "_gt%.12s", digest),
-                                           .label = text_string(&label)};
-    VECTOR_EACH (requirement, site->directive->requirements) {
-        struct constant holds = constant_evaluate(*requirement, *bindings);
-        if (holds.is_known && !holds.number && !combination.failed_requirement)
-            combination.failed_requirement = span_text(site->arena, *requirement);
-    }
-    return combination;
-}
-
-bool combinations_list(struct site *site) {
-    size_t count = 1, built = 0;
-    binding_list bindings = {0};
-    VECTOR_EACH (param, site->plan->params)
-        count *= param_is_compiled(param) ? param->values.count : 1;
-    for (size_t index = 0; index < count && count <= MOST_COMBINATIONS; index++) {
-        VECTOR_PUSH(site->arena, site->plan->combinations, describe_combination(site, index, &bindings));
-        built += combination_is_built(&site->plan->combinations.items[index]);
-    }
-    struct location where = site->targets.items[0].name->where;
-    if (count > MOST_COMBINATIONS || built > MOST_BUILT_COMBINATIONS)
-        report_error(site->unit->diagnostics, where,
-                     "the macros and constants here make %zu variants to compile, and the limit is %d; "
-                     "give fewer values, or narrow them with require()",
-                     built ? built : count, MOST_BUILT_COMBINATIONS);
-    else if (!built)
-        report_error(site->unit->diagnostics, where, "no combination of these values meets the requirements");
-    return built && built <= MOST_BUILT_COMBINATIONS;
+    return site->targets.count || site_refuse(site, span_location(line_operands(site->directive->lines.items[0])),
+                                              "a region needs a param to vary, as in param(method: 0, 1)");
 }

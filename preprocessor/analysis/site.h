@@ -1,7 +1,7 @@
 /* One site while it is analysed: the state that the passes of this folder share, and the passes in their order. */
 #pragma once
+#include "analysis/survey.h"
 #include "plan/plan.h"
-#include "syntax/directive.h"
 #include "syntax/scope.h"
 #include "syntax/system_headers.h"
 
@@ -13,10 +13,20 @@ struct launch {
     struct symbol *kernel;
 };
 
+/* A loop below an `unroll` directive. */
+struct loop {
+    const struct directive *directive;
+    struct token *line;
+    bool is_reached;
+};
+typedef VECTOR(struct loop) loop_list;
+
 /* What a param names. It has the same index as its plan_param. */
 struct param_target {
     struct token *name;
     struct declaration *local; /* null for a macro, a global or a new name */
+    declaration_list inner;    /* its declarations inside a region */
+    const struct loop *loop;   /* that it unrolls */
     struct node *node;
 };
 
@@ -36,22 +46,29 @@ struct site {
     struct plan *whole_plan;
     struct plan_site *plan;
     struct directive *directive;
-    struct token *place; /* the launch's first token */
+    const struct directive *inherited; /* the kernel's, if it has one */
+    loop_list loops;                   /* all of the unit's */
+    const char *noun;                  /* "launch" or "region", for messages */
+    struct span span;                  /* the launch without its semicolon; the whole region, or a function's body */
+    struct token *place;               /* its first token */
+    struct statement *holder;          /* see struct sighting */
     struct launch launch;
+    bool is_function;
     VECTOR(struct param_target) targets;
 
     struct table nodes_by_key;
     node_list nodes;
     size_t explored_count;
-    struct node *root; /* uses all that a variant does */
-    struct node *kernel;
+    struct node *root;   /* uses all that a variant does */
+    struct node *kernel; /* null for a region */
     VECTOR(struct requirement) requirements;
     node_list used;   /* what the launch needs, directly or not */
     node_list varied; /* that, and what the requirements need */
 };
 
 /* Those that return false have reported an error. */
-bool launch_read(struct site *site);
+bool launch_read(struct site *site, const struct sighting *sighting);
+bool region_read(struct site *site, const struct sighting *sighting);
 bool params_read(struct site *site);
 void dependencies_find(struct site *site);
 bool checks_pass(struct site *site);
@@ -59,8 +76,31 @@ bool combinations_list(struct site *site);
 void clones_plan(struct site *site);
 void twins_plan(struct site *site);
 void dispatch_plan(struct site *site);
+void variables_plan(struct site *site);
 void keys_compute(struct site *site, const char *flags);
 
+/* Parts of checks_pass and dispatch_plan. */
+void locals_check(struct site *site);
+void region_check(struct site *site);
+void region_plan(struct site *site);
+/* The region's own tokens, and those of the functions, lambdas and macros that it reaches. */
+span_list variables_code(struct site *site);
+
+/* False, with an error, unless the directive is an `unroll` above a loop in device code. */
+bool loop_read(struct unit *unit, const struct directive *directive);
+/* Those that the site reaches, which it marks. */
+loop_list loops_reached(const struct site *site);
+
+/* The kernel that a launch names, or null if it names none directly. */
+struct symbol *launch_kernel(struct span launch);
+/* The kernel that the statement declares, or null. */
+struct symbol *statement_kernel(const struct statement *statement);
+/* The innermost function or lambda whose body holds the token, or null. */
+const struct scope *function_around(const struct token *token);
+bool is_in_device_code(const struct token *token);
+bool span_holds(struct span span, const struct token *token);
+/* Reports an error, and returns false. */
+bool site_refuse(struct site *site, struct location where, const char *message);
 /* `reached` is all the code that the launch reaches. */
 void device_data_find(struct site *site, node_list reached);
 const char *keys_of_unit(struct unit *unit, const char *flags);

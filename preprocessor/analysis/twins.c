@@ -40,6 +40,31 @@ static void copy_parameters(struct site *site, struct span list, bool of_templat
     }
 }
 
+static const char *signature_of(struct site *site, const struct declaration *kernel) {
+    struct text signature = {.arena = site->arena};
+    span_list parameters = span_split_types(site->arena, token_inside(kernel->parameters));
+    VECTOR_EACH (parameter, parameters) {
+        const struct token *name = find_name(*parameter, false).name;
+        for (const struct token *token = parameter->first; token != parameter->end && !token_is(token, "=");
+             token = token->next)
+            if (token != name && !token_among(token, "__restrict__ __restrict"))
+                text_format(&signature, "%s ", token->symbol->text);
+        text_add(&signature, ",");
+    }
+    return text_string(&signature);
+}
+
+/* A kernel that another file defines gets its twin's body at its last declaration here. */
+static bool stands_for_definition(struct site *site, const struct declaration *kernel) {
+    if (!site->plan->kernel_is_elsewhere)
+        return false;
+    VECTOR_EACH (other, site->kernel->declarations)
+        if (declaration_is_kernel(*other) && (*other)->name->order > kernel->name->order &&
+            string_equal(signature_of(site, *other), signature_of(site, kernel)))
+            return false;
+    return true;
+}
+
 static struct plan_twin *plan_twin(struct site *site, const struct declaration *kernel) {
     struct plan_twin *twin = ARENA_NEW(site->arena, struct plan_twin);
     if (kernel->kind != DECLARATION_FUNCTION) {
@@ -50,7 +75,7 @@ static struct plan_twin *plan_twin(struct site *site, const struct declaration *
     struct span head = kernel->template_head;
     twin->is_template = !span_is_empty(head);
     twin->is_qualified = token_is(kernel->name->previous, "::");
-    twin->has_body = kernel->has_body;
+    twin->has_body = kernel->has_body || stands_for_definition(site, kernel);
     twin->name = copy_verbatim(site, (struct span){kernel->specifiers.end, kernel->name->next});
     if (twin->is_template)
         copy_parameters(site, (struct span){head.first->next->next, head.end->previous}, true, &twin->template_head,

@@ -3,7 +3,8 @@
 #include "base/files.h"
 #include "base/table.h"
 #include "emit/items.h"
-#include "emit/site.h"
+#include "emit/launch.h"
+#include "emit/region.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,6 +21,8 @@ struct emitter {
     const struct emit_options *options;
     VECTOR(struct edit) edits;
     struct table written; /* what several sites ask for, and only one may add */
+    size_t note_count;
+    struct text prologue; /* what the sites add to it */
     translation files;
 };
 
@@ -49,35 +52,95 @@ static void add_item(struct emitter *emitter, const struct plan_item *item, size
 
 static void add_global_note(struct emitter *emitter, const struct plan_site *site, const struct plan_global *global) {
     struct text text = {.arena = emitter->arena};
+    const char *head =
+        arena_format(emitter->arena, "static gputune::global_note gputune_global%zu(gputune_globals, \"%s\", \"%s\", ",
+                     emitter->note_count++, site->code_key, global->name);
+    if (global->is_guess) {
+        text_format(&emitter->prologue, "%sGPUTUNE_OPAQUE, nullptr);\n", head);
+        return;
+    }
     render_position(&text, global->after, NULL, true);
-    text_format(&text, "static gputune::global_note gputune_global%zu(gputune_globals, \"%s\", \"%s\", ",
-                emitter->edits.count, site->code_key, global->name);
-    if (global->is_guess)
-        text_add(&text, "GPUTUNE_OPAQUE, nullptr);");
-    else
-        text_format(&text,
-                    "gputune::element_of<std::remove_reference<decltype((%s))>::type>::value, [] { return (const void "
-                    "*)&%s; });",
-                    global->name, global->name);
+    text_add(&text, head);
+    text_format(&text,
+                "gputune::element_of<std::remove_reference<decltype((%s))>::type>::value, [] { return (const void "
+                "*)&%s; });",
+                global->name, global->name);
     add_edit(emitter, global->after, text_string(&text), false);
+}
+
+static void add_host_note(struct emitter *emitter, size_t index, const struct plan_host_global *global) {
+    struct text text = {.arena = emitter->arena};
+    render_position(&text, global->after, NULL, true);
+    text_format(&text,
+                "static gputune::host_global gputune_global%zu(::" HOST_GLOBALS
+                ", [](gputune::notes &gputune_notes) { gputune_notes(\"%s\", %u, %s); });",
+                emitter->note_count++, index, global->name, global->traits, global->name);
+    add_edit(emitter, global->after, text_string(&text), false);
+}
+
+static const char *text_at(const struct emitter *emitter, struct location where) {
+    return arena_copy_text(emitter->arena, where.source->text + where.begin, where.end - where.begin);
+}
+
+/* With the line breaks of what it replaces, so that no line needs to be marked. */
+static void replace_in_line(struct emitter *emitter, struct location where, const char *replacement) {
+    struct text text = {.arena = emitter->arena};
+    text_add(&text, replacement);
+    for (size_t line = source_line(where.source, where.begin); line < source_line(where.source, where.end); line++)
+        text_add(&text, "\n");
+    add_edit(emitter, where, text_string(&text), true);
+}
+
+static const char *if_enabled(const struct emitter *emitter, const struct plan_site *site, const struct text *code,
+                              const char *otherwise) {
+    if (!site->enabling_macro)
+        return text_string(code);
+    return arena_format(emitter->arena, "#ifdef %s\n%s\n#else\n%s\n#endif", site->enabling_macro, text_string(code),
+                        otherwise);
+}
+
+/* An edit that replaces the last token comes before whatever else is added after it. */
+static void add_after(struct emitter *emitter, struct location last, const char *text) {
+    struct text code = {.arena = emitter->arena};
+    render_position(&code, last, NULL, false);
+    text_format(&code, "%s\n%s", text_at(emitter, last), text);
+    add_edit(emitter, last, text_string(&code), false);
 }
 
 static void replace_launch(struct emitter *emitter, size_t index) {
     const struct plan_site *site = &emitter->plan->sites.items[index];
-    struct location statement = site->statement;
-    struct text text = {.arena = emitter->arena};
-    if (site->enabling_macro)
-        text_format(&text, "#ifdef %s\n", site->enabling_macro);
-    site_emit(&text, site, emitter->options->tags_variants ? &index : NULL);
-    if (site->enabling_macro) {
-        text_add(&text, "\n#else\n");
-        render_position(&text, statement, NULL, false);
-        text_append(&text, statement.source->text + statement.begin, statement.end - statement.begin);
-        text_add(&text, "\n#endif");
+    const struct plan_holder *holder = site->holder;
+    struct text code = {.arena = emitter->arena}, written = code;
+    launch_emit(&code, site, emitter->options->tags_variants ? &index : NULL);
+    render_position(&written, site->statement, NULL, false);
+    text_format(&written, "%s%s", text_at(emitter, site->statement), holder ? ";" : "");
+    const char *statement = if_enabled(emitter, site, &code, text_string(&written));
+    if (!holder) {
+        add_edit(emitter, site->statement, statement, false);
+        return;
     }
-    add_edit(emitter, statement, text_string(&text), false);
-    VECTOR_EACH (line, site->directive_lines)
-        add_edit(emitter, *line, "", false);
+    bool opens = holder->needs_braces &&
+                 is_first_time(emitter, arena_format(emitter->arena, "%p %zu", (const void *)holder->first.source,
+                                                     holder->first.begin));
+    add_edit(
+        emitter, holder->first,
+        arena_format(emitter->arena, "%s auto gputune_launch%zu = [&] {\n%s\n};", opens ? "{" : "", index, statement),
+        false);
+    replace_in_line(emitter, site->statement, arena_format(emitter->arena, "gputune_launch%zu()", index));
+    if (opens)
+        add_after(emitter, holder->last, "}");
+}
+
+static void surround_region(struct emitter *emitter, size_t index) {
+    const struct plan_site *site = &emitter->plan->sites.items[index];
+    struct text opening = {.arena = emitter->arena}, closing = opening;
+    text_format(&emitter->prologue, "static const gputune::host_global *" HOST_GLOBALS ";\n", index);
+    VECTOR_EACH (global, site->region->globals)
+        add_host_note(emitter, index, global);
+    region_emit_opening(&opening, site, index, emitter->options->tags_variants);
+    region_emit_closing(&closing, site);
+    add_edit(emitter, site->statement, if_enabled(emitter, site, &opening, ""), false);
+    add_after(emitter, site->region->last, if_enabled(emitter, site, &closing, ""));
 }
 
 static void edit_site(struct emitter *emitter, size_t index) {
@@ -90,7 +153,7 @@ static void edit_site(struct emitter *emitter, size_t index) {
                 add_item(emitter, clone, index, combination);
     VECTOR_EACH (global, site->globals)
         add_global_note(emitter, site, global);
-    replace_launch(emitter, index);
+    (site->region ? surround_region : replace_launch)(emitter, index);
 }
 
 static const struct translated_file *find_file(const struct emitter *emitter, const struct source *source) {
@@ -141,9 +204,11 @@ static void add_prologue(const struct emitter *emitter, struct text *out) {
         arena_format(emitter->arena, "%s %s %s", emitter->plan->unit_key, emitter->options->directory, path);
     const char *marker =
         arena_format(emitter->arena, "gputune_marker_%.16s", string_digest(emitter->arena, identity, strlen(identity)));
-    text_format(out,
-                "#ifndef __GPUTUNE__\n#define __GPUTUNE__ 1\n#endif\n#include \"%s/include/gputune/dispatch.cuh\"\n",
-                prefix);
+    bool has_region = false;
+    VECTOR_EACH (site, emitter->plan->sites)
+        has_region |= site->region != NULL;
+    text_format(out, "#ifndef __GPUTUNE__\n#define __GPUTUNE__ 1\n#endif\n#include \"%s/include/gputune/%s.cuh\"\n",
+                prefix, has_region ? "region" : "dispatch");
     render_position(out, (struct location){emitter->plan->main, 0, 0}, NULL, true);
     /* With -rdc, the linker drops a static kernel that only templates refer to, so a plain function does. */
     text_format(out,
@@ -152,6 +217,7 @@ static void add_prologue(const struct emitter *emitter, struct text *out) {
                 marker, marker);
     text_add_quoted(out, arena_format(emitter->arena, "%s/lib/libgputune.so", prefix));
     text_add(out, ", ::gputune_marker(), ::gputune_globals}\n");
+    text_add(out, text_string(&emitter->prologue));
 }
 
 static void apply_edits(const struct emitter *emitter, struct translated_file *file) {
@@ -174,7 +240,10 @@ static void apply_edits(const struct emitter *emitter, struct translated_file *f
 }
 
 translation emit_translation(struct arena *arena, const struct plan *plan, const struct emit_options *options) {
-    struct emitter emitter = {.arena = arena, .plan = plan, .options = options, .written = {.arena = arena}};
+    struct emitter emitter = {
+        .arena = arena, .plan = plan, .options = options, .written = {.arena = arena}, .prologue = {.arena = arena}};
+    VECTOR_EACH (line, plan->directive_lines)
+        replace_in_line(&emitter, *line, "");
     VECTOR_EACH (mark, plan->marks)
         if (is_first_time(&emitter, arena_format(arena, "%p %zu %s", (const void *)mark->where.source,
                                                  mark->where.begin, mark->text)))

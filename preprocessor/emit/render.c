@@ -77,3 +77,11 @@ void render_macros_end(struct rendering rendering, const struct plan_macros *mac
         if (is_varied_macro(rendering, param))
             text_format(rendering.out, "#pragma pop_macro(\"%s\")\n", rendering.site->params.items[param].name);
 }
+
+void render_between(struct rendering rendering, const char *before, snippet code, const char *behind) {
+    if (!code.count)
+        return;
+    text_add(rendering.out, before);
+    render_snippet(rendering, code);
+    text_add(rendering.out, behind);
+}

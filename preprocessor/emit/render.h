@@ -14,6 +14,8 @@ struct rendering {
 };
 
 void render_snippet(struct rendering rendering, snippet code);
+/* Adds nothing if the code is empty. */
+void render_between(struct rendering rendering, const char *before, snippet code, const char *behind);
 /* Says where the following text comes from. Generated text is marked as a system header's: its warnings would only
  * repeat the original's. */
 void render_position(struct text *out, struct location where, const char *tag, bool is_generated);

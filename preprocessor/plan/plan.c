@@ -12,7 +12,7 @@ void snippet_add_snippet(struct arena *arena, snippet *to, snippet from) {
 }
 
 bool param_is_compiled(const struct plan_param *param) {
-    return param->kind == PARAM_MACRO || param->kind == PARAM_CONSTANT;
+    return param->kind <= PARAM_UNROLL;
 }
 
 const struct plan_value *combination_value(const struct plan_site *site, size_t combination, size_t param) {
@@ -25,4 +25,8 @@ const struct plan_value *combination_value(const struct plan_site *site, size_t 
 
 bool combination_is_built(const struct plan_combination *combination) {
     return !combination->failed_requirement && !combination->compile_error;
+}
+
+bool site_tunes_block(const struct plan_site *site) {
+    return site->params.items[0].kind == PARAM_BLOCK;
 }

@@ -1,7 +1,8 @@
 /* What analysis hands to emit: which text to copy where, with holes for what differs between variants.
  *
- * A param is *compiled* if it is a macro or a constant. A *combination* gives each compiled param one value; it gets
- * its own clones of the declarations that depend on them, told apart by a suffix. Other params vary at run time. */
+ * A param is *compiled* if it is a macro, a constant or a count to unroll by. A *combination* gives each compiled param
+ * one value; it gets its own clones of the declarations that depend on them, told apart by a suffix. Other params vary
+ * at run time. */
 #pragma once
 #include "base/source.h"
 #include <stdbool.h>
@@ -24,7 +25,14 @@ typedef VECTOR(struct piece) snippet;
 void snippet_add_text(struct arena *arena, snippet *to, const char *text);
 void snippet_add_snippet(struct arena *arena, snippet *to, snippet from);
 
-enum param_kind { PARAM_MACRO, PARAM_CONSTANT, PARAM_VARIABLE, PARAM_NEW };
+enum param_kind {
+    PARAM_MACRO,
+    PARAM_CONSTANT,
+    PARAM_UNROLL,
+    PARAM_VARIABLE,
+    PARAM_NEW,
+    PARAM_BLOCK, /* an axis of the block: the first three params of a directive that names none */
+};
 
 struct plan_value {
     const char *text;
@@ -87,7 +95,7 @@ struct plan_section {
 struct plan_global {
     const char *name;
     struct location after;
-    bool is_guess; /* only a name, which may be no variable's */
+    bool is_guess; /* only a name, which may be no variable's, and has no place */
 };
 
 struct plan_reference {
@@ -97,11 +105,42 @@ struct plan_reference {
     bool is_external;
 };
 
+struct plan_key {
+    const char *text;
+    snippet value;
+};
+
+/* A host variable at namespace scope that a region can reach. */
+struct plan_host_global {
+    const char *name;
+    unsigned traits;
+    struct location after;
+};
+
+/* The user's text stays where it is, as the original. Code is added before it and after its last token. */
+struct plan_region {
+    struct location last;
+    snippet result_type; /* empty for a statement */
+    snippet varied;
+    snippet variables, recomputed; /* statements that note the original's variables, and a variant's own */
+    VECTOR(struct plan_host_global) globals;
+    bool names_its_function; /* with __func__ */
+};
+
+/* The statement with the macro call that a launch is an argument of. The launch's code goes before it. */
+struct plan_holder {
+    struct location first, last;
+    bool needs_braces;
+};
+
 struct plan_site {
-    const char *name, *kernel, *code_key;
+    const char *name, *code_key;
+    const char *kernel;         /* empty for a region */
+    struct plan_region *region; /* null for a launch */
+    struct plan_holder *holder;
     const char *clauses_key; /* of the requirements, which can keep a variant from compiling but change no result */
-    bool calls_external_code;
-    struct location statement;
+    bool calls_external_code, kernel_is_elsewhere;
+    struct location statement; /* for a region, the empty place before it */
     VECTOR(struct location) directive_lines;
     const char *enabling_macro; /* if the directive is under a conditional that the launch is not */
 
@@ -119,6 +158,7 @@ struct plan_site {
     struct plan_operand template_arguments, grid, block, shared, stream;
     VECTOR(struct plan_operand) arguments;
 
+    VECTOR(struct plan_key) keys;
     VECTOR(struct plan_section) sections;
     struct plan_reference reference;
     bool is_exact;
@@ -140,6 +180,7 @@ struct plan {
     const struct source *main;
     const char *unit_key; /* of all the unit's code, without comments and directives */
     VECTOR(struct plan_site) sites;
+    VECTOR(struct location) directive_lines;
     VECTOR(struct plan_mark) marks;
     VECTOR(struct plan_inclusion) inclusions;
 };
@@ -148,3 +189,4 @@ bool param_is_compiled(const struct plan_param *param);
 /* The value that a compiled param has in a combination. */
 const struct plan_value *combination_value(const struct plan_site *site, size_t combination, size_t param);
 bool combination_is_built(const struct plan_combination *combination);
+bool site_tunes_block(const struct plan_site *site);

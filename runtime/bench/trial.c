@@ -8,7 +8,7 @@ CUresult trial_restore(const struct trial *trial, bool restores_all) {
     const struct mirror *mirror = trial->mirror;
     CUresult code = CUDA_SUCCESS;
     for (size_t index = 0; !code && index < mirror->manifest->piece_count; index++)
-        if (restores_all || mirror->places[index].was_ever_changed)
+        if ((restores_all && !trial->is_in_place) || mirror->places[index].was_ever_changed)
             code = driver.cuMemcpyAsync(mirror->places[index].live, mirror->places[index].start,
                                         mirror->pieces[index].size, trial->gpu->stream);
     return code;
@@ -53,6 +53,7 @@ static CUresult poison_with(const struct trial *trial, size_t index, CUdeviceptr
     uint64_t unit = piece->poison == POISON_HALVED ? stride : 1;
     CUfunction spoil = piece->poison == POISON_HALVED ? gpu->halve : gpu->spoil;
     CUdeviceptr total = trial->mirror->summaries;
+    place->was_ever_changed |= trial->is_in_place;
     CUresult code = trial_restore(trial, true) ?: trial->work(trial->context);
     code = code ?: gpu_launch(gpu, spoil, size, (void *[]){&probe, &place->live, &size, &stride, &bits});
     code = code ?: trial_restore(trial, true);

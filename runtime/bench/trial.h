@@ -9,6 +9,7 @@ struct trial {
     /* Runs the work once: after what is in the GPU's stream, and before what follows there. */
     CUresult (*work)(void *context);
     void *context;
+    bool is_in_place; /* the live memory is the program's, so what no run has changed is never written */
 };
 
 /* REQUEST_RUN, REQUEST_FETCH, REQUEST_POISON or REQUEST_UNPOISON. */

@@ -1,6 +1,7 @@
 #include "capture/buffers.h"
 
 #include "core/element.h"
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,13 +22,6 @@ static bool has_more_say(const struct root *root, const struct root *other, uint
     return root->kind > other->kind;
 }
 
-static bool has_out_section(const struct capture *capture) {
-    LIST_EACH (root, capture->roots)
-        if (root->kind == ROOT_OUT)
-            return true;
-    return false;
-}
-
 static void shorten_to(uint64_t *end, uint64_t begin, uint64_t cut) {
     if (cut > begin && cut < *end)
         *end = cut;
@@ -40,6 +34,16 @@ static void choose_poison(struct buffer *buffer) {
     buffer->piece.poison = POISON_FLIPPED;
     buffer->piece.poison_bits = is_floating ? 0xff : 1;
     buffer->piece.poison_stride = is_floating ? 1 : buffer->type == GPUTUNE_OPAQUE ? 4 : element_size(buffer->type);
+}
+
+/* A region's poison goes into the program's own memory, where a fault ends the run. Half of an index is still in range
+ * and half of a float is still a number; integers that may be inputs, and bytes of unknown type, are left alone. */
+static void choose_gentle_poison(struct buffer *buffer) {
+    static const unsigned char fraction_bits[] = {
+        [GPUTUNE_HALF] = 10, [GPUTUNE_BFLOAT16] = 7, [GPUTUNE_FLOAT] = 23, [GPUTUNE_DOUBLE] = 52};
+    buffer->piece.poison = buffer->type == GPUTUNE_OPAQUE ? POISON_NONE : POISON_HALVED;
+    buffer->piece.poison_stride = element_size(buffer->type);
+    buffer->piece.poison_bits = fraction_bits[buffer->type];
 }
 
 /* Describes the buffer that begins at `begin`, and returns where it ends. */
@@ -66,9 +70,8 @@ static uint64_t describe(const struct capture *capture, size_t index, uint64_t b
     if (chief.kind >= ROOT_OUT && covers(&chief, begin))
         buffer->role = chief.kind == ROOT_OUT ? ROLE_RESULT : ROLE_SCRATCH;
     else
-        buffer->role = has_out_section(capture) ? ROLE_OUTSIDE : ROLE_RESULT;
+        buffer->role = capture->has_out ? ROLE_OUTSIDE : ROLE_RESULT;
     memcpy(buffer->name, chief.name, sizeof buffer->name);
-    choose_poison(buffer);
     return end;
 }
 
@@ -142,10 +145,40 @@ static bool add_canaries(struct capture *capture) {
     return true;
 }
 
+static bool add_host_buffer(struct capture *capture, const struct part *part, bool is_growth) {
+    struct buffer *buffer = LIST_ADD(capture->buffers);
+    uint64_t growth[] = {part->size, 0};
+    if (!buffer)
+        return false;
+    *buffer = (struct buffer){.piece = {.size = is_growth ? sizeof growth : part->size, .contents = part->contents},
+                              .type = is_growth ? GPUTUNE_UINT64 : part->type,
+                              .part = part,
+                              .is_growth = is_growth};
+    snprintf(buffer->name, sizeof buffer->name, is_growth ? "the size or added elements of %s" : "%s", part->name);
+    return !is_growth || shared_file_append(&capture->file, growth, sizeof growth, &buffer->piece.contents);
+}
+
+bool buffers_divide_for_region(struct capture *capture) {
+    for (size_t index = 0; index < capture->blocks.count; index++)
+        if (!divide_block(capture, index))
+            return false;
+    LIST_EACH (buffer, capture->buffers) {
+        choose_gentle_poison(buffer);
+        buffer->is_writable &= element_is_floating(buffer->type) || (capture->has_out && buffer->role == ROLE_RESULT);
+    }
+    LIST_EACH (part, capture->parts)
+        if (part->role == PART_COMPARED &&
+            !(add_host_buffer(capture, part, false) && (!part->resize || add_host_buffer(capture, part, true))))
+            return false;
+    return true;
+}
+
 bool buffers_divide(struct capture *capture) {
     for (size_t index = 0; index < capture->blocks.count; index++)
         if (!divide_block(capture, index))
             return false;
+    LIST_EACH (buffer, capture->buffers)
+        choose_poison(buffer);
     sort_buffers(capture);
     if (!add_canaries(capture))
         return false;

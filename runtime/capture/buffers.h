@@ -4,3 +4,5 @@
 
 /* False for lack of memory. */
 bool buffers_divide(struct capture *capture);
+/* The same without canaries, and with buffers for the host parts that are compared. */
+bool buffers_divide_for_region(struct capture *capture);

@@ -45,7 +45,7 @@ static bool add_image(void *context, const char *bytes, size_t size) {
 }
 
 static bool add_code(struct capture *capture, const struct gputune_call *call, const char *marker) {
-    struct object object = object_holding(call->site);
+    struct object object = object_holding(call->marker);
     struct image_search search = {.file = &capture->file, .marker = marker};
     uint64_t images = 0, marker_name = 0;
     bool is_whole = object_each_fat_binary(&object, add_image, &search);
@@ -70,6 +70,8 @@ static bool add_pieces(struct capture *capture) {
     uint64_t pieces, summaries, fetched;
     LIST_EACH (buffer, capture->buffers)
         largest = buffer->piece.size > largest ? buffer->piece.size : largest;
+    LIST_EACH (part, capture->parts)
+        largest = part->size > largest ? part->size : largest;
     if (!shared_file_extend(&capture->file, count * sizeof(struct piece), 0, &pieces) ||
         !shared_file_extend(&capture->file, count * sizeof(struct summary), 0, &summaries) ||
         !shared_file_extend(&capture->file, largest, 0, &fetched))
@@ -78,7 +80,8 @@ static bool add_pieces(struct capture *capture) {
         ((struct piece *)(capture->file.bytes + pieces))[index] = capture->buffers.items[index].piece;
     struct manifest *manifest = capture_manifest(capture);
     manifest->pieces = pieces;
-    manifest->piece_count = count;
+    LIST_EACH (buffer, capture->buffers)
+        manifest->piece_count += !buffer->part;
     manifest->summaries = summaries;
     manifest->fetched = fetched;
     return true;
@@ -95,8 +98,9 @@ bool capture_take(struct capture *capture, const struct gputune_call *call, cons
     memcpy(capture_manifest(capture)->device_uuid, device->uuid.bytes, sizeof device->uuid.bytes);
     if (!reach_memory(capture, call, obstacle))
         return false;
-    return (buffers_divide(capture) && add_code(capture, call, marker) && add_pieces(capture)) ||
-           obstruct_no_memory(obstacle);
+    bool is_divided = call->site->is_region ? buffers_divide_for_region(capture)
+                                            : buffers_divide(capture) && add_code(capture, call, marker);
+    return (is_divided && add_pieces(capture)) || obstruct_no_memory(obstacle);
 }
 
 void capture_destroy(struct capture *capture) {
@@ -104,5 +108,6 @@ void capture_destroy(struct capture *capture) {
     free(capture->blocks.items);
     free(capture->roots.items);
     free(capture->buffers.items);
+    free(capture->parts.items);
     *capture = (struct capture){0};
 }

@@ -1,4 +1,4 @@
-/* A host copy of all the GPU memory and code that one launch can reach, laid out for the worker.
+/* A host copy of all the GPU memory and code that one site can reach, laid out for its trials.
  * Taking it only reads the program's memory. */
 #pragma once
 #include "bench/protocol.h"
@@ -45,14 +45,38 @@ struct buffer {
     bool is_writable;
     bool is_poisoned, is_overwritten; /* found out by trials; the latter if poison covers all of it */
     char name[64];
-    long long offset; /* from what the name points at */
+    long long offset;        /* from what the name points at */
+    const struct part *part; /* if it is on the host */
+    bool is_growth;          /* it stands for the part's size and added elements */
+};
+
+enum part_role {
+    PART_COMPARED,
+    PART_RESTORED,
+    PART_SEALED,  /* it cannot be restored, so it must not change */
+    PART_IGNORED, /* only keeps its bytes out of the part around it */
+};
+
+/* Host memory of a region: a variable, a container's elements or a section. A part within another speaks for its bytes.
+ */
+struct part {
+    char *address;
+    size_t size;
+    enum part_role role;
+    enum gputune_type type;
+    const char *name;
+    void *container; /* with `resize`, where the part is the elements of one that can grow */
+    gputune_resizer *resize;
+    uint64_t contents; /* where the file has them */
 };
 
 struct capture {
     struct shared_file file;
     LIST(struct block) blocks;
     LIST(struct root) roots;
-    LIST(struct buffer) buffers;
+    LIST(struct buffer) buffers; /* the manifest's pieces, then those of host parts */
+    LIST(struct part) parts;
+    bool has_out;
 };
 
 /* The caller has waited for the launch's stream. Destroy the capture even after a failure. */

@@ -2,6 +2,9 @@
 
 #include "core/phrase.h"
 #include <ctype.h>
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Whole segments include the red zones of a program built with AddressSanitizer, which would also object to memmem. */
@@ -120,6 +123,26 @@ bool object_each_mangled_name(const struct object *object, const char *identifie
     return true;
 }
 
+READS_WHOLE_SEGMENTS static bool visit_identifiers(const char *bytes, size_t length, object_visitor *visit,
+                                                   void *context) {
+    for (size_t begin = 0, at = 0; at < length; at++) {
+        if (bytes[at] == '_' || isalnum((unsigned char)bytes[at]))
+            continue;
+        bool is_string = !bytes[at] && at > begin && begin && !bytes[begin - 1];
+        if (is_string && !visit(context, bytes + begin, at - begin + 1))
+            return false;
+        begin = at + 1;
+    }
+    return true;
+}
+
+bool object_each_identifier(const struct object *object, object_visitor *visit, void *context) {
+    for (size_t index = 0; index < object->segment_count; index++)
+        if (!visit_identifiers(segment_bytes(object, index), segment_size(object, index, PF_W, 0), visit, context))
+            return false;
+    return true;
+}
+
 static bool add_to_digest(void *digest, const char *bytes, size_t size) {
     digest_add(digest, bytes, size);
     return true;
@@ -135,5 +158,47 @@ struct digest object_host_code(const struct object *object) {
     struct digest digest = {0};
     for (size_t index = 0; index < object->segment_count; index++)
         digest_add(&digest, segment_bytes(object, index), segment_size(object, index, PF_W, 0));
+    return digest;
+}
+
+static void add_build_id(struct digest *digest, const char *notes, size_t size) {
+    for (const char *at = notes; at + sizeof(ElfW(Nhdr)) <= notes + size;) {
+        const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)at;
+        const char *description = at + sizeof *note + (note->n_namesz + 3UL) / 4 * 4;
+        at = description + (note->n_descsz + 3UL) / 4 * 4;
+        if (note->n_type == NT_GNU_BUILD_ID && at <= notes + size)
+            digest_add(digest, description, note->n_descsz);
+    }
+}
+
+/* Its file's name carries the version where it has no build ID. */
+static void add_library(struct digest *digest, const char *name) {
+    void *library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+    struct link_map *map = NULL;
+    char real[PATH_MAX];
+    if (library && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0) {
+        struct object object = object_holding(map->l_ld);
+        digest_add_text(digest, realpath(map->l_name, real) ? basename(real) : name);
+        for (size_t index = 0; index < object.segment_count; index++)
+            if (object.segments[index].p_type == PT_NOTE)
+                add_build_id(digest, segment_bytes(&object, index), object.segments[index].p_filesz);
+    }
+    if (library)
+        dlclose(library);
+}
+
+struct digest object_libraries(const struct object *object) {
+    struct digest digest = {0};
+    const ElfW(Dyn) *entries = NULL;
+    const char *names = NULL;
+    for (size_t index = 0; index < object->segment_count; index++)
+        if (object->segments[index].p_type == PT_DYNAMIC)
+            entries = (const ElfW(Dyn) *)segment_bytes(object, index);
+    for (const ElfW(Dyn) *entry = entries; entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_STRTAB && holds(object, (const void *)entry->d_un.d_ptr, 1))
+            names = (const char *)entry->d_un.d_ptr;
+    for (const ElfW(Dyn) *entry = entries; names && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED)
+            add_library(&digest, names + entry->d_un.d_val);
     return digest;
 }

@@ -17,7 +17,11 @@ bool object_each_fat_binary(const struct object *object, object_visitor *visit, 
 /* Each string in it that is a mangled name with this identifier as one of its parts. */
 bool object_each_mangled_name(const struct object *object, const char *identifier, object_visitor *visit,
                               void *context);
+/* Each string in it that could be a symbol's name. */
+bool object_each_identifier(const struct object *object, object_visitor *visit, void *context);
 
 /* For code that the translator could not see: these change with any edit to the object's device or host code. */
 struct digest object_device_code(const struct object *object);
 struct digest object_host_code(const struct object *object);
+/* Changes with the build of any shared library that the object links to. */
+struct digest object_libraries(const struct object *object);

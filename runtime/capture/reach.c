@@ -1,6 +1,7 @@
 #include "capture/reach.h"
 
 #include "capture/object.h"
+#include "capture/variables.h"
 #include "core/element.h"
 #include "system/guard.h"
 #include "system/host_memory.h"
@@ -9,15 +10,6 @@
 #include <string.h>
 
 enum { MOST_BLOCKS = 4096 };
-
-struct reach {
-    struct capture *capture;
-    const struct gputune_call *call;
-    struct obstacle *obstacle;
-    CUmodule module;
-    const struct gputune_global *global; /* the one being looked for */
-    extent_list process_ranges;
-};
 
 static struct block *add_block(struct reach *reach, struct extent extent) {
     if (reach->capture->blocks.count == MOST_BLOCKS) {
@@ -61,6 +53,13 @@ static struct block *reach_address(struct reach *reach, uint64_t address, const 
     return block;
 }
 
+bool reach_root(struct reach *reach, struct root root, const char *name) {
+    struct block *block = reach_address(reach, root.address, NULL);
+    if (block)
+        add_root(reach, block, root, name);
+    return block;
+}
+
 static void reach_argument(struct reach *reach, unsigned index) {
     const struct gputune_launch *launch = reach->call->written;
     const struct gputune_argument *argument = &launch->arguments[index];
@@ -70,12 +69,10 @@ static void reach_argument(struct reach *reach, unsigned index) {
         struct root root = {.address = argument_word(launch, argument, offset),
                             .kind = argument->is_writable || !argument->is_pointer ? ROOT_WRITABLE : ROOT_READ_ONLY,
                             .type = argument->is_pointer ? argument->type : GPUTUNE_OPAQUE};
-        struct block *block = reach_address(reach, root.address, NULL);
         struct phrase name = argument_name(launch, index);
-        if (block)
-            add_root(reach, block, root,
-                     argument->is_pointer ? name.text
-                                          : phrase_format("the pointer at byte %zu of %s", offset, name.text).text);
+        reach_root(reach, root,
+                   argument->is_pointer ? name.text
+                                        : phrase_format("the pointer at byte %zu of %s", offset, name.text).text);
     }
 }
 
@@ -91,28 +88,41 @@ static bool try_global_name(void *context, const char *name, size_t name_size) {
     struct block *block = add_block(reach, (struct extent){address, size});
     if (!block || !shared_file_append(&reach->capture->file, name, name_size, &block->global_name))
         return obstruct_no_memory(reach->obstacle);
-    block->host_address = reach->global->host_address ? reach->global->host_address() : NULL;
-    return add_root(reach, block, (struct root){.address = address, .kind = ROOT_WRITABLE, .type = reach->global->type},
-                    reach->global->name);
+    const struct gputune_global *global = reach->global;
+    block->host_address = global && global->host_address ? global->host_address() : NULL;
+    return add_root(
+        reach, block,
+        (struct root){.address = address, .kind = ROOT_WRITABLE, .type = global ? global->type : GPUTUNE_OPAQUE},
+        global ? global->name : name);
+}
+
+/* The compiler's own variables, such as tables of virtual functions, hold addresses of this process's code. */
+static bool try_any_name(void *reach, const char *name, size_t name_size) {
+    bool is_compilers = !strncmp(name, "_ZT", 3) || (!strncmp(name, "__", 2) && strncmp(name, "__nv_static_", 12) != 0);
+    return is_compilers || try_global_name(reach, name, name_size);
+}
+
+static bool find_module(struct reach *reach) {
+    const struct gputune_call *call = reach->call;
+    CUresult code = reach->module
+                        ? CUDA_SUCCESS
+                        : driver.cuFuncGetModule(&reach->module, call->kernel_function(call->written->kernel));
+    return !code || obstruct(reach->obstacle, OBSTACLE_MACHINE, "cannot find the kernel's device variables: %s",
+                             driver_error(code));
 }
 
 /* Asking the program's runtime for a variable that the compiler dropped would set the program's error, so the driver
- * is asked instead, for each name that the variable may have there. */
+ * is asked instead, for each name that the variable may have there. Of a kernel in another file gtpp has seen no names.
+ */
 static void reach_globals(struct reach *reach) {
     const struct gputune_call *call = reach->call;
-    struct object object = object_holding(call->site);
-    for (reach->global = call->globals; reach->global; reach->global = reach->global->next) {
-        if (strcmp(reach->global->code_key, call->site->code_key) != 0)
-            continue;
-        CUresult code = reach->module
-                            ? CUDA_SUCCESS
-                            : driver.cuFuncGetModule(&reach->module, call->kernel_function(call->written->kernel));
-        if (code)
-            obstruct(reach->obstacle, OBSTACLE_MACHINE, "cannot find the kernel's device variables: %s",
-                     driver_error(code));
-        else if (try_global_name(reach, reach->global->name, strlen(reach->global->name) + 1))
+    struct object object = object_holding(call->marker);
+    for (reach->global = call->globals; reach->global; reach->global = reach->global->next)
+        if (strcmp(reach->global->code_key, call->site->code_key) == 0 && find_module(reach) &&
+            try_global_name(reach, reach->global->name, strlen(reach->global->name) + 1))
             object_each_mangled_name(&object, reach->global->name, try_global_name, reach);
-    }
+    if (call->site->kernel_is_elsewhere && find_module(reach))
+        object_each_identifier(&object, try_any_name, reach);
 }
 
 static void on_section(void *context, const struct gputune_section *section) {
@@ -126,7 +136,10 @@ static void on_section(void *context, const struct gputune_section *section) {
         root.address = block->extent.begin + offset;
     else
         block = reach_address(reach, root.address, NULL);
-    if (!block && section->begin && section->bytes)
+    reach->capture->has_out |= !section->is_scratch;
+    if (!block && section->begin && section->bytes && reach->call->site->is_region)
+        variables_add_section(reach, section);
+    else if (!block && section->begin && section->bytes)
         obstruct(reach->obstacle, OBSTACLE_MACHINE, "%s(%s) is not in GPU memory",
                  section->is_scratch ? "scratch" : "out", section->name);
     struct root *added = block ? add_root(reach, block, root, section->name) : NULL;
@@ -155,13 +168,17 @@ static void on_reference_value(void *context, void *bytes, size_t size, int may_
 
 static void list_clauses(void *context) {
     const struct gputune_call *call = ((struct reach *)context)->call;
-    struct gputune_services services = {context, false, on_section, on_reference_pointer, on_reference_value};
+    struct gputune_services services = {context,      false, on_section, on_reference_pointer, on_reference_value,
+                                        variables_add};
+    if (call->site->is_region)
+        call->list_variables(call->context, &services);
     call->list_sections(call->context, &services);
     if (call->site->reference_key)
         call->run_reference(call->context, &services);
 }
 
-/* The worker needs the memory twice, and one buffer more while it poisons; the host also holds what it compares. */
+/* The worker needs the memory twice and a region once, and one buffer more for poisoning; the host also holds what it
+ * compares. */
 static bool has_room(struct reach *reach, size_t first_uncopied) {
     uint64_t total = 0, uncopied = 0, largest = 0;
     size_t free_bytes = 0, all_bytes;
@@ -171,9 +188,10 @@ static bool has_room(struct reach *reach, size_t first_uncopied) {
         uncopied += index >= first_uncopied ? size : 0;
         largest = size > largest ? size : largest;
     }
-    if (!driver.cuMemGetInfo(&free_bytes, &all_bytes) && free_bytes < 2 * total + largest)
+    uint64_t wanted = (reach->call->site->is_region ? 1 : 2) * total + largest;
+    if (!driver.cuMemGetInfo(&free_bytes, &all_bytes) && free_bytes < wanted)
         return obstruct(reach->obstacle, OBSTACLE_BUSY, "trials need %.2f GB of GPU memory, and %.2f GB are free",
-                        1e-9 * (double)(2 * total + largest), 1e-9 * (double)free_bytes);
+                        1e-9 * (double)wanted, 1e-9 * (double)free_bytes);
     uint64_t available = host_memory_available(), needed = uncopied + total + largest;
     return available >= needed ||
            obstruct(reach->obstacle, OBSTACLE_BUSY, "trials need %.2f GB of host memory, and %.2f GB are free",
@@ -198,18 +216,22 @@ static const char *name_of_block(const struct capture *capture, size_t block) {
     return "";
 }
 
-/* Most words are ruled out by the process's own map, far faster than the driver could. */
+bool reach_may_be_address(struct reach *reach, uint64_t word) {
+    if (word >> 48 || !(word >> 32))
+        return false;
+    if (!reach->process_ranges.count && !host_memory_ranges(&reach->process_ranges))
+        return obstruct(reach->obstacle, OBSTACLE_MACHINE, "cannot read /proc/self/maps");
+    return extents_contain(&reach->process_ranges, word);
+}
+
 static void follow_pointers(struct reach *reach, size_t index) {
     struct capture *capture = reach->capture;
     struct block holder = capture->blocks.items[index];
     struct phrase name = phrase_format("what %s points to", name_of_block(capture, index));
     struct extent last = {0};
-    if (!reach->process_ranges.count && !host_memory_ranges(&reach->process_ranges))
-        obstruct(reach->obstacle, OBSTACLE_MACHINE, "cannot read /proc/self/maps");
     for (size_t word = 0; word < holder.extent.size / sizeof(uint64_t) && !reach->obstacle->kind; word++) {
         uint64_t address = element_bits(GPUTUNE_UINT64, capture->file.bytes + holder.contents, word);
-        if (address >> 48 || !(address >> 32) || address - last.begin < last.size ||
-            !extents_contain(&reach->process_ranges, address))
+        if (address - last.begin < last.size || !reach_may_be_address(reach, address))
             continue;
         struct block *target = reach_address(reach, address, name.text);
         if (target) {
@@ -244,12 +266,13 @@ bool reach_memory(struct capture *capture, const struct gputune_call *call, stru
     struct reach reach = {.capture = capture, .call = call, .obstacle = obstacle};
     struct phrase cause;
     reach_globals(&reach);
-    for (unsigned index = 0; index < call->written->argument_count; index++)
+    for (unsigned index = 0; !call->site->is_region && index < call->written->argument_count; index++)
         reach_argument(&reach, index);
     if (!guard_run(call, list_clauses, &reach, &cause))
         obstruct(obstacle, OBSTACLE_MACHINE, "an expression in the directive %s", cause.text);
-    if (!obstacle->kind)
+    if (!obstacle->kind && variables_copy(&reach))
         copy_blocks(&reach);
     free(reach.process_ranges.items);
+    free(reach.host_pointers.items);
     return !obstacle->kind;
 }

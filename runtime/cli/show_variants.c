@@ -9,7 +9,7 @@
 enum { RANKED_SHOWN = 10, CAUSES_SHOWN = 4, VARIANTS_SHOWN = 3 };
 
 static const char *const headings[STATUS_COUNT] = {
-    [STATUS_WRONG] = "gave a wrong result",     [STATUS_CRASHED] = "crashed in the trial process",
+    [STATUS_WRONG] = "gave a wrong result",     [STATUS_CRASHED] = "crashed in a trial",
     [STATUS_TIMEOUT] = "took too long",         [STATUS_INFEASIBLE] = "cannot run",
     [STATUS_COMPILE_ERROR] = "did not compile", [STATUS_DUPLICATE] = "repeated another variant",
     [STATUS_SKIPPED] = "could not be tried",
@@ -103,7 +103,7 @@ void show_rejections(const json_t *entry, bool lists_all) {
         size_t count = 0;
         json_t *causes = group_by_cause(entry, status, &count);
         if (count && !has_heading)
-            puts("\n  Left out (none of these touched the program's data):");
+            puts("\n  Left out (the program uses no result of these):");
         has_heading |= count > 0;
         if (count)
             page_line("  ", "%s %s", count_text((double)count, "variant").text, headings[status]);

@@ -135,3 +135,9 @@ struct phrase difference_describe(const struct difference *difference, enum gput
                type == GPUTUNE_OPAQUE ? "bytes" : "elements");
     return phrase;
 }
+
+struct phrase difference_describe_number(const struct difference *difference, enum gputune_type type,
+                                         const char *name) {
+    return phrase_format("%s is %s, not %s", name, value_text(type, difference->actual_bits).text,
+                         value_text(type, difference->expected_bits).text);
+}

@@ -28,5 +28,7 @@ double median_magnitude(enum gputune_type type, const void *elements, size_t cou
 /* "c[77] is nan, not 14; 1 of 512 elements differ". The buffer begins `offset` bytes after what `name` points at. */
 struct phrase difference_describe(const struct difference *difference, enum gputune_type type, const char *name,
                                   long long offset);
+/* "total is 3, not 14" */
+struct phrase difference_describe_number(const struct difference *difference, enum gputune_type type, const char *name);
 /* "c[77]", or "byte 308 of c" where the type is unknown. */
 struct phrase element_name(enum gputune_type type, const char *name, long long offset);

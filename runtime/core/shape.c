@@ -57,6 +57,11 @@ void shape_add_integer(struct shape *shape, const struct primes *primes, long lo
     digest_add(&shape->class, class, sizeof class);
 }
 
+void shape_add_key(struct shape *shape, const struct gputune_value *key) {
+    digest_add_number(&shape->exact, key->number);
+    digest_add_number(&shape->class, key->number);
+}
+
 static void add_integer(struct reading *reading, long long number) {
     shape_add_integer(&reading->shape, reading->primes, number);
 }
@@ -149,6 +154,8 @@ struct shape shape_of(const struct gputune_launch *launch, const struct space *s
 
 struct phrase argument_name(const struct gputune_launch *launch, unsigned argument) {
     const char *name = launch->argument_names;
+    if (launch->arguments[argument].name)
+        return phrase_format("%s", launch->arguments[argument].name);
     for (unsigned skipped = 0; skipped < argument && strchr(name, ','); skipped++)
         name = strchr(name, ',') + 1;
     name += strspn(name, " ");
@@ -165,8 +172,12 @@ static void describe_size(struct phrase *phrase, const char *title, const unsign
 
 struct phrase shape_describe(const struct gputune_launch *launch) {
     struct phrase phrase = {""};
-    describe_size(&phrase, "grid", launch->grid);
-    describe_size(&phrase, ", block", launch->block);
+    if (launch->grid[0] || launch->block[0]) {
+        describe_size(&phrase, "grid", launch->grid);
+        describe_size(&phrase, ", block", launch->block);
+    } else {
+        phrase_add(&phrase, "region");
+    }
     if (launch->shared_bytes)
         phrase_add(&phrase, ", shared %zu", launch->shared_bytes);
     for (unsigned index = 0; index < launch->argument_count; index++) {

@@ -27,6 +27,8 @@ struct primes primes_of_space(const struct space *space);
 struct shape shape_of(const struct gputune_launch *launch, const struct space *space, const struct primes *primes,
                       address_locator *locate);
 void shape_add_integer(struct shape *shape, const struct primes *primes, long long number);
+/* Unlike an integer, a key never shares a verdict with another value. */
+void shape_add_key(struct shape *shape, const struct gputune_value *key);
 
 /* "grid 32x32, block 16x16, n=512" */
 struct phrase shape_describe(const struct gputune_launch *launch);

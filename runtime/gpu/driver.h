@@ -17,6 +17,8 @@
     CALL(cuDevicePrimaryCtxRetain)                                                                                     \
     CALL(cuCtxGetCurrent)                                                                                              \
     CALL(cuCtxSetCurrent)                                                                                              \
+    CALL(cuCtxSynchronize)                                                                                             \
+    CALL(cuCtxRecordEvent)                                                                                             \
     CALL(cuCtxGetDevice)                                                                                               \
     CALL(cuThreadExchangeStreamCaptureMode)                                                                            \
     CALL(cuStreamCreate)                                                                                               \

@@ -40,6 +40,8 @@ static bool find_shape(struct visit *visit) {
     const struct meeting *meeting = &visit->meeting;
     struct shape shape = shape_of(meeting->call->written, &meeting->space, &visit->site->primes, address_locate);
     bool is_new;
+    for (unsigned key = 0; key < meeting->call->key_count; key++)
+        shape_add_key(&shape, &meeting->call->keys[key]);
     room_add_to_shape(&shape, meeting->call, &visit->site->primes);
     pthread_mutex_lock(&visit->process->state_mutex);
     visit->shape = shape_state_of(visit->site, shape, device_kind(meeting->device), &is_new);
@@ -73,8 +75,7 @@ static bool take_work_mutex(const struct visit *visit) {
 
 static void decide_if_due(const struct visit *visit) {
     struct shape_state state = look_at_shape(visit, true);
-    if (state.is_settled || state.launches_to_skip ||
-        (state.attempts && stream_is_capturing(visit->meeting.call->stream)))
+    if (state.is_settled || state.launches_to_skip || (state.attempts && site_is_being_captured(visit->meeting.call)))
         return;
     if (!take_work_mutex(visit))
         return;
@@ -126,7 +127,8 @@ __attribute__((visibility("default"))) gputune_choose_function gputune_choose;
 
 void gputune_choose(const struct gputune_call *call, struct gputune_choice *choice) {
     static __thread bool is_inside; /* a reference or a helper may itself reach a site */
-    struct visit visit = {.process = process_get()};
+    bool has_run = false;
+    struct visit visit = {.process = process_get(), .has_run = &has_run};
     if (is_inside)
         return;
     choice->is_lasting = true;
@@ -141,7 +143,10 @@ void gputune_choose(const struct gputune_call *call, struct gputune_choice *choi
     is_inside = true;
     if (find_site(&visit) && find_device(&visit) && find_shape(&visit)) {
         decide_if_due(&visit);
-        answer(&visit, choice);
+        if (has_run)
+            *choice = (struct gputune_choice){.combination = GPUTUNE_ORIGINAL, .has_run = true};
+        else
+            answer(&visit, choice);
     }
     is_inside = false;
 }

@@ -2,9 +2,9 @@
 
 #include "capture/object.h"
 #include "log/console.h"
+#include "runners/gpu_runner.h"
 #include "runners/reference.h"
 #include "runners/turn.h"
-#include "runners/worker_runner.h"
 #include "system/clock.h"
 #include "tuner/tuner.h"
 #include <stdlib.h>
@@ -20,6 +20,8 @@ static struct record record_of(const struct visit *visit) {
     record.device = visit->meeting.device ? visit->meeting.device->name : "";
     record.shape = phrase_format("%s%s", visit->shape && visit->shape->is_class ? "any like " : "",
                                  shape_describe(call->written).text);
+    for (const struct gputune_value *key = call->keys; key < call->keys + call->key_count; key++)
+        phrase_add(&record.shape, ", key %s=%lld", key->identifier, key->number);
     return record;
 }
 
@@ -33,22 +35,35 @@ size_t log_undecided(const struct visit *visit, const struct obstacle *obstacle)
     return position;
 }
 
-static struct digest family_key(const struct meeting *meeting) {
+/* Of the code that gtpp could not see. It takes reading whole files, so a site keeps it. */
+static struct digest unseen_code_key(const struct gputune_call *call) {
+    const struct gputune_site *site = call->site;
+    struct object kernels = object_holding(call->marker), own = object_holding(site);
+    struct digest parts[] = {reference_code_key(call),
+                             site->calls_external_code ? object_device_code(&kernels) : (struct digest){0},
+                             site->is_region && site->calls_external_code ? object_host_code(&own) : (struct digest){0},
+                             site->is_region ? object_libraries(&own) : (struct digest){0}};
+    struct digest key = {0};
+    digest_add(&key, parts, sizeof parts);
+    return key;
+}
+
+static struct digest family_key(const struct visit *visit) {
+    const struct meeting *meeting = &visit->meeting;
     const struct gputune_site *site = meeting->call->site;
-    struct object object = object_holding(meeting->call->site);
-    struct digest key = device_kind(meeting->device);
-    struct digest code[] = {reference_code_key(meeting->call),
-                            site->calls_external_code ? object_device_code(&object) : (struct digest){0}};
+    struct digest key = device_kind(meeting->device), *code = &visit->site->unseen_code;
+    if (digest_equal(*code, (struct digest){0}))
+        *code = unseen_code_key(meeting->call);
     double numbers[] = {site->toolkit_version, site->is_exact, site->absolute_tolerance, site->relative_tolerance};
     digest_add_text(&key, site->code_key);
     digest_add_text(&key, meeting->call->written->instance);
-    digest_add(&key, code, sizeof code);
+    digest_add(&key, code, sizeof *code);
     digest_add(&key, numbers, sizeof numbers);
     return key;
 }
 
 static struct store_keys keys_of(const struct visit *visit) {
-    struct store_keys keys = {.family = family_key(&visit->meeting), .space = space_digest(&visit->meeting.space)};
+    struct store_keys keys = {.family = family_key(visit), .space = space_digest(&visit->meeting.space)};
     keys.context = keys.family;
     digest_add(&keys.context, &visit->shape->key, sizeof visit->shape->key);
     digest_add_text(&keys.space, visit->meeting.call->site->requirements_key);
@@ -76,7 +91,7 @@ static void check_machine(const struct visit *visit, struct obstacle *obstacle) 
     if (device->uses_mps)
         obstruct(obstacle, OBSTACLE_MACHINE,
                  "under MPS a variant's fault would reach other programs; run once without MPS to tune");
-    if (device->compute_mode != CU_COMPUTEMODE_DEFAULT)
+    if (device->compute_mode != CU_COMPUTEMODE_DEFAULT && !visit->meeting.call->site->is_region)
         obstruct(obstacle, OBSTACLE_MACHINE,
                  "the GPU admits one process, and trials need a second; run once on a GPU in the default compute mode "
                  "to tune");
@@ -84,11 +99,14 @@ static void check_machine(const struct visit *visit, struct obstacle *obstacle) 
 
 static void check_moment(const struct visit *visit, double budget_left_s, struct obstacle *obstacle) {
     const struct gputune_call *call = visit->meeting.call;
-    if (stream_is_capturing(call->stream))
+    if (call->has_pending_error)
+        obstruct(obstacle, OBSTACLE_INPUT,
+                 "the program has a CUDA error that it has not read yet, and trials would clear it");
+    if (site_is_being_captured(call))
         obstruct(obstacle, OBSTACLE_INPUT,
                  "the launch is being captured into a graph; one launch of this shape outside a capture would tune it");
     struct phrase refusal =
-        obstacle->kind
+        obstacle->kind || call->site->is_region
             ? (struct phrase){""}
             : device_refusal(visit->meeting.device, call->kernel_function(call->written->kernel), call->written);
     if (*refusal.text)
@@ -103,9 +121,9 @@ static void check_moment(const struct visit *visit, double budget_left_s, struct
 
 static void run_tuner(const struct visit *visit, struct tuning *tuning, struct obstacle *obstacle) {
     struct process *process = visit->process;
-    tuning->runner = worker_runner_create((struct worker_setting){&visit->meeting, &process->connection, tuning->store,
-                                                                  tuning->record, process->settings.folder.text,
-                                                                  tuning->deadline_s});
+    tuning->runner = gpu_runner_create((struct gpu_setting){&visit->meeting, &process->connection, tuning->store,
+                                                            tuning->record, &process->settings, tuning->keys.context,
+                                                            tuning->deadline_s, visit->has_run});
     if (!tuning->runner) {
         obstruct_no_memory(obstacle);
         tuning->record->reason = obstacle->reason;
@@ -117,18 +135,24 @@ static void run_tuner(const struct visit *visit, struct tuning *tuning, struct o
     tuning->runner->operations->destroy(tuning->runner);
 }
 
+static const char *why_no_counters(const struct visit *visit) {
+    if (!visit->process->settings.reads_counters)
+        return "GPUTUNE_COUNTERS is off";
+    if (visit->meeting.call->site->is_region)
+        return "they are read for launches, and this is a region";
+    return visit->shape->is_class ? "they are read only for a site's first 16 shapes" : NULL;
+}
+
 static void consult(const struct visit *visit, struct record *record, double budget_left_s, struct obstacle *obstacle) {
     const struct settings *settings = &visit->process->settings;
     struct tuning tuning = {.record = record,
                             .keys = keys_of(visit),
                             .settings = settings,
                             .deadline_s = clock_now_s() + budget_left_s,
-                            .reads_counters = settings->reads_counters && !visit->shape->is_class};
+                            .reads_counters = !why_no_counters(visit)};
     struct phrase trouble = {""};
     tuning.seed = tuning.keys.context.low;
-    if (!tuning.reads_counters)
-        record->counters_note = phrase_format(
-            settings->reads_counters ? "they are read only for a site's first 16 shapes" : "GPUTUNE_COUNTERS is off");
+    record->counters_note = phrase_format("%s", why_no_counters(visit) ?: "");
     check_machine(visit, obstacle);
     if (*settings->folder.text)
         tuning.store = store_open(settings->folder.text, !obstacle->kind, &trouble);
@@ -161,7 +185,7 @@ static void tell(const struct visit *visit, const struct record *record, const s
     struct site_account *account = visit->site->account;
     bool is_tuned = record->decision == DECISION_TUNED;
     bool is_hindered = record->decision == DECISION_ORIGINAL && settings->mode != MODE_USE &&
-                       obstacle->kind != OBSTACLE_INPUT && obstacle->kind != OBSTACLE_BUSY;
+                       (*visit->has_run || (obstacle->kind != OBSTACLE_INPUT && obstacle->kind != OBSTACLE_BUSY));
     bool *has_told = is_tuned ? &account->has_told_winner : &account->has_told_obstacle;
     if ((is_tuned || is_hindered) && (!*has_told || settings->verbosity == VERBOSITY_TRIALS)) {
         console_summary(settings->verbosity, record);

@@ -32,6 +32,7 @@ struct site_state {
     struct primes primes;
     struct index shapes; /* from keys to addresses */
     bool has_logged_no_device;
+    struct digest unseen_code; /* zero until it is needed; the work mutex covers it */
 };
 
 /* These return null for lack of memory. */

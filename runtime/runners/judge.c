@@ -43,8 +43,12 @@ bool judge_run_original(struct judge *judge) {
     /* A kernel that waits for the host would hold up every run for the whole of the first deadline. */
     bool never_ends = reply.outcome == OUTCOME_TIMEOUT && !judge->standards;
     return reply.outcome == OUTCOME_DONE ||
-           obstruct(replica->obstacle, never_ends ? OBSTACLE_PROGRAM : OBSTACLE_MACHINE,
-                    "the original fails on a copy of its memory: %s", reply.message.text);
+           obstruct(replica->obstacle, never_ends ? OBSTACLE_PROGRAM : OBSTACLE_MACHINE, "the original fails %s: %s",
+                    replica->call->site->is_region ? "in its trial" : "on a copy of its memory", reply.message.text);
+}
+
+static bool is_one_number(const struct buffer *buffer) {
+    return buffer->part && (buffer->is_growth || buffer->piece.size == element_size(buffer->type));
 }
 
 /* Needs nothing from the host. */
@@ -58,8 +62,10 @@ static bool find_stray_write(const struct judge *judge, struct phrase *detail) {
         if (is_ignored(judge, index) || is_compared(judge, index) || is_as_original)
             continue;
         struct phrase place =
-            element_name(buffer->type, buffer->name,
-                         buffer->offset + (summary->changed_words ? (long long)~summary->not_first_change : 0));
+            is_one_number(buffer)
+                ? phrase_format("%s", buffer->name)
+                : element_name(buffer->type, buffer->name,
+                               buffer->offset + (summary->changed_words ? (long long)~summary->not_first_change : 0));
         *detail = phrase_format(buffer->role == ROLE_CANARY ? "writes outside the allocation, at %s"
                                                             : "changes %s, which should stay as it is",
                                 place.text);
@@ -128,7 +134,11 @@ static bool judge_buffer(struct judge *judge, size_t index, struct phrase *diffe
     if (!actual)
         return false;
     struct difference found = compare(&judge->standards[index].expected, actual, judge->tolerance);
-    if (found.count)
+    if (found.count && buffer->is_growth)
+        *difference = phrase_format("%s differ", buffer->name);
+    else if (found.count && is_one_number(buffer))
+        *difference = difference_describe_number(&found, buffer->type, buffer->name);
+    else if (found.count)
         *difference = difference_describe(&found, buffer->type, buffer->name, buffer->offset);
     judge->record->spent.comparisons++;
     store_save_verdict(judge->store, verdict_key(judge, index), difference->text);

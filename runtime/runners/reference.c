@@ -66,7 +66,7 @@ static void host_value(void *context, void *bytes, size_t size, int may_change) 
 static void invoke_unguarded(void *context) {
     struct invocation *invocation = context;
     const struct gputune_call *call = invocation->reference->call;
-    struct gputune_services services = {invocation, invocation->calls, NULL, host_pointer, host_value};
+    struct gputune_services services = {invocation, invocation->calls, NULL, host_pointer, host_value, NULL};
     invocation->has_returned = call->run_reference(call->context, &services);
 }
 
@@ -124,8 +124,8 @@ void reference_close(struct reference *reference) {
 }
 
 const void *reference_result(const struct reference *reference, const struct buffer *buffer) {
-    bool is_reached =
-        buffer->role != ROLE_CANARY && reference->capture->blocks.items[buffer->block].is_named_by_reference;
+    bool is_reached = buffer->role != ROLE_CANARY && !buffer->part &&
+                      reference->capture->blocks.items[buffer->block].is_named_by_reference;
     return is_reached ? reference->memory + buffer->piece.contents : NULL;
 }
 

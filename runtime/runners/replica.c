@@ -1,86 +1,8 @@
 #include "runners/replica.h"
 
-#include "system/clock.h"
-#include <stdio.h>
-
-/* About one start in a hundred finds an address taken. */
-enum { MOST_STARTS = 6 };
-/* For requests that run none of the program's code; loading may include compiling PTX. */
-static const double housekeeping_timeout_s = 120;
-
-static bool give_up(struct replica *replica, const struct reply *reply) {
-    if (reply->outcome == OUTCOME_NO_MEMORY)
-        return obstruct(replica->obstacle, OBSTACLE_BUSY, "the GPU has too little free memory for trials");
-    if (reply->outcome == OUTCOME_CLASH)
-        return obstruct(replica->obstacle, OBSTACLE_MACHINE, "the worker cannot map memory at the program's addresses");
-    return obstruct(replica->obstacle, OBSTACLE_MACHINE, "the worker failed: %s", reply->message.text);
-}
-
-static bool set_launch(struct replica *replica, const struct gputune_launch *launch) {
-    struct manifest *manifest = capture_manifest(&replica->capture);
-    const char *name = replica->call->kernel_name(launch->kernel);
-    manifest->launch = *launch;
-    return (name && (size_t)snprintf(manifest->kernel_name, sizeof manifest->kernel_name, "%s", name) <
-                        sizeof manifest->kernel_name) ||
-           obstruct(replica->obstacle, OBSTACLE_MACHINE, "the CUDA runtime does not give the kernel's name");
-}
-
-static double timeout_of(const struct replica *replica, enum request_kind kind) {
-    if (kind == REQUEST_RUN || kind == REQUEST_TIME)
-        return replica->timeout_s;
-    if (kind == REQUEST_POISON)
-        return 2 * replica->timeout_s;
-    return kind == REQUEST_COUNT ? 30 + 5 * replica->timeout_s : housekeeping_timeout_s;
-}
-
-static struct reply send_request(struct replica *replica, struct request request) {
-    double began_s = clock_now_s();
-    int file = request.kind == REQUEST_LOAD ? replica->capture.file.descriptor : -1;
-    struct reply reply = connection_ask(replica->connection, request, file, timeout_of(replica, request.kind));
-    replica->last_request_s = clock_now_s() - began_s;
-    replica->is_loaded = reply.outcome < OUTCOME_FAULT;
-    return reply;
-}
-
-static struct reply load_and_poison(struct replica *replica) {
-    struct reply reply = send_request(replica, (struct request){REQUEST_LOAD, 0});
-    for (size_t index = 0; replica->is_loaded && index < replica->capture.buffers.count; index++)
-        if (replica->capture.buffers.items[index].is_poisoned)
-            reply = send_request(replica, (struct request){REQUEST_POISON, index});
-    return reply;
-}
-
-static bool load(struct replica *replica) {
-    struct reply reply;
-    int starts = 0;
-    if (!set_launch(replica, replica->call->written))
-        return false;
-    do {
-        if (!connection_open(replica->connection, replica->obstacle))
-            return false;
-        reply = load_and_poison(replica);
-    } while ((reply.outcome == OUTCOME_CLASH || reply.outcome == OUTCOME_LOST) && ++starts < MOST_STARTS);
-    return replica->is_loaded || give_up(replica, &reply);
-}
-
-static bool ask_once(struct replica *replica, struct request request, const struct gputune_launch *launch,
-                     struct reply *reply) {
-    if ((!replica->is_loaded && !load(replica)) || (launch && !set_launch(replica, launch)))
-        return false;
-    *reply = send_request(replica, request);
-    return true;
-}
-
 bool replica_ask(struct replica *replica, struct request request, const struct gputune_launch *launch,
                  struct reply *reply) {
-    if (!ask_once(replica, request, launch, reply))
-        return false;
-    /* A worker that someone killed is not the variant's fault, unless it happens twice. */
-    if (launch && reply->outcome == OUTCOME_LOST && !ask_once(replica, request, launch, reply))
-        return false;
-    bool is_of_launch = launch && (reply->outcome == OUTCOME_FAULT || reply->outcome == OUTCOME_TIMEOUT ||
-                                   reply->outcome == OUTCOME_LOST);
-    return reply->outcome < OUTCOME_FAULT || is_of_launch || give_up(replica, reply);
+    return replica->operations->ask(replica, request, launch, reply);
 }
 
 struct verdict verdict_of_reply(const struct reply *reply) {
@@ -103,9 +25,6 @@ const void *replica_fetch(struct replica *replica, size_t buffer) {
 }
 
 void replica_destroy(struct replica *replica) {
-    if (replica->is_loaded)
-        send_request(replica, (struct request){REQUEST_UNLOAD, 0});
-    else
-        connection_close(replica->connection); /* one that was never loaded would wait for ever */
+    replica->operations->release(replica);
     capture_destroy(&replica->capture);
 }

@@ -1,17 +1,35 @@
-/* A capture as loaded into a worker. When the worker is lost, the next request starts and loads another. */
+/* A capture, and the place where trials run on it: the worker for a launch, the program itself for a region. */
 #pragma once
 #include "capture/capture.h"
 #include "core/record.h"
 #include "runners/connection.h"
 
+struct replica;
+
+struct replica_operations {
+    /* Waits for the site's input, until the deadline at most, and captures it. */
+    bool (*take)(struct replica *replica, const struct device *device, double deadline_s);
+    bool (*ask)(struct replica *replica, struct request request, const struct gputune_launch *launch,
+                struct reply *reply);
+    void (*release)(struct replica *replica);
+};
+
+extern const struct replica_operations replica_in_worker, replica_in_place;
+
 struct replica {
-    struct connection *connection;
+    const struct replica_operations *operations;
     const struct gputune_call *call;
     struct obstacle *obstacle;
     struct capture capture;
     bool is_loaded;
+
+    struct connection *connection;
     double timeout_s; /* for one launch */
     double last_request_s;
+
+    struct in_place *in_place;
+    struct gputune_choice variant; /* what a region runs for any launch but the written one */
+    bool has_run;                  /* the region's first run could not be undone */
 };
 
 struct verdict {

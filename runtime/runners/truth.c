@@ -91,8 +91,8 @@ static bool poison_outputs(struct judge *judge, bool is_bitwise) {
         for (size_t index = 0; index < capture->buffers.count && probes < MOST_PROBES; index++) {
             const struct buffer *buffer = &capture->buffers.items[index];
             bool is_written = judge->standards[index].is_written;
-            if (is_written != wants_written || buffer->role == ROLE_CANARY || !(is_written || buffer->is_writable) ||
-                capture->blocks.items[buffer->block].holds_pointers)
+            if (is_written != wants_written || !(is_written || buffer->is_writable) ||
+                buffer->piece.poison == POISON_NONE || capture->blocks.items[buffer->block].holds_pointers)
                 continue;
             probes++;
             if (!probe(judge, index, is_bitwise))

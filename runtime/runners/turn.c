@@ -33,10 +33,7 @@ void turn_give_back(int turn) {
     close(turn);
 }
 
-bool stream_wait(CUstream stream, double deadline_s, struct obstacle *obstacle) {
-    CUevent event = NULL;
-    CUresult code = driver.cuEventCreate(&event, CU_EVENT_DISABLE_TIMING);
-    code = code ?: driver.cuEventRecord(event, stream);
+static bool wait_for_event(CUevent event, CUresult code, double deadline_s, struct obstacle *obstacle) {
     code = code ?: driver.cuEventQuery(event);
     while (code == CUDA_ERROR_NOT_READY && clock_now_s() < deadline_s) {
         usleep(POLL_INTERVAL_US);
@@ -45,13 +42,33 @@ bool stream_wait(CUstream stream, double deadline_s, struct obstacle *obstacle) 
     if (event)
         (void)driver.cuEventDestroy(event);
     if (code == CUDA_ERROR_NOT_READY)
-        return obstruct(obstacle, OBSTACLE_BUSY,
-                        "the work before the launch in its stream did not finish within the budget");
-    return !code || obstruct(obstacle, OBSTACLE_MACHINE, "the launch's stream has failed: %s", driver_error(code));
+        return obstruct(obstacle, OBSTACLE_BUSY, "the work before the site did not finish within the budget");
+    return !code || obstruct(obstacle, OBSTACLE_MACHINE, "the work before the site has failed: %s", driver_error(code));
 }
 
-bool stream_is_capturing(CUstream stream) {
+bool stream_wait(CUstream stream, double deadline_s, struct obstacle *obstacle) {
+    CUevent event = NULL;
+    CUresult code = driver.cuEventCreate(&event, CU_EVENT_DISABLE_TIMING);
+    code = code ?: driver.cuEventRecord(event, stream);
+    return wait_for_event(event, code, deadline_s, obstacle);
+}
+
+bool device_wait(double deadline_s, struct obstacle *obstacle) {
+    CUcontext context = NULL;
+    CUevent event = NULL;
+    CUresult code = driver.cuCtxGetCurrent(&context) ?: driver.cuEventCreate(&event, CU_EVENT_DISABLE_TIMING);
+    code = code ?: driver.cuCtxRecordEvent(context, event);
+    return wait_for_event(event, code, deadline_s, obstacle);
+}
+
+static bool stream_is_capturing(CUstream stream) {
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
     return driver.cuStreamIsCapturing(stream, &status) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ||
            status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+/* The legacy stream answers for every blocking stream, of any thread. */
+bool site_is_being_captured(const struct gputune_call *call) {
+    return stream_is_capturing(call->stream) ||
+           (call->site->is_region && (call->is_capturing || stream_is_capturing(CU_STREAM_LEGACY)));
 }

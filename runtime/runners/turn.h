@@ -9,4 +9,6 @@ void turn_give_back(int turn);
 
 /* The launch's input is ready when its stream has done all that came before. */
 bool stream_wait(CUstream stream, double deadline_s, struct obstacle *obstacle);
-bool stream_is_capturing(CUstream stream);
+/* A region's is ready when every stream has. */
+bool device_wait(double deadline_s, struct obstacle *obstacle);
+bool site_is_being_captured(const struct gputune_call *call);

@@ -36,11 +36,11 @@ static bool describe(const struct meeting *meeting, size_t point, struct gputune
 }
 
 /* All of a launch but its kernel. */
-static struct digest digest_of_operands(const struct gputune_launch *launch) {
+static struct digest digest_of_operands(const struct gputune_launch *launch, unsigned most_arguments) {
     struct digest digest = {launch->shared_bytes, 0};
     digest_add(&digest, launch->grid, sizeof launch->grid);
     digest_add(&digest, launch->block, sizeof launch->block);
-    for (unsigned index = 0; index < launch->argument_count; index++)
+    for (unsigned index = 0; index < launch->argument_count && index < most_arguments; index++)
         digest_add(&digest, launch->bytes + launch->arguments[index].offset, launch->arguments[index].size);
     return digest;
 }
@@ -49,17 +49,30 @@ bool original_is_recomputed(const struct meeting *meeting) {
     struct gputune_launch launch;
     struct phrase refusal;
     return describe(meeting, POINT_ORIGINAL, &launch, &refusal) &&
-           digest_equal(digest_of_operands(&launch), digest_of_operands(meeting->call->written));
+           digest_equal(digest_of_operands(&launch, launch.argument_count),
+                        digest_of_operands(meeting->call->written, launch.argument_count));
+}
+
+static bool has_original_values(const struct space *space, size_t point) {
+    for (unsigned param = 0; param < space->param_count; param++)
+        if (!values_equal(space_value(space, point, param), &space->original_values[param]))
+            return false;
+    return true;
 }
 
 static void identify(const struct meeting *meeting, size_t point, struct gputune_launch *launch,
                      struct candidate *candidate) {
     const struct gputune_launch *written = meeting->call->written;
-    struct digest identity = digest_of_operands(launch);
-    candidate->is_original = digest_equal(identity, digest_of_operands(written)) &&
-                             (launch->kernel == written->kernel || space_keeps_code(&meeting->space, point));
-    digest_add_number(&identity, (uintptr_t)launch->kernel);
-    candidate->identity = identity.low;
+    if (meeting->call->site->is_region) {
+        candidate->is_original = has_original_values(&meeting->space, point);
+        candidate->identity = point;
+    } else {
+        struct digest identity = digest_of_operands(launch, GPUTUNE_MOST_ARGUMENTS);
+        candidate->is_original = digest_equal(identity, digest_of_operands(written, GPUTUNE_MOST_ARGUMENTS)) &&
+                                 (launch->kernel == written->kernel || space_keeps_code(&meeting->space, point));
+        digest_add_number(&identity, (uintptr_t)launch->kernel);
+        candidate->identity = identity.low;
+    }
     launch->instance = NULL; /* it names the clone, which the config does already */
     candidate->signature =
         meeting->is_of_class ? 1 : shape_of(launch, &meeting->space, &(struct primes){0}, address_locate).exact.low | 1;
@@ -79,7 +92,8 @@ struct candidate variant_examine(const struct meeting *meeting, size_t point, st
         return refuse(STATUS_COMPILE_ERROR, combination->compile_error);
     if (!describe(meeting, point, launch, &candidate.detail))
         return candidate;
-    candidate.detail = device_refusal(meeting->device, meeting->call->kernel_function(launch->kernel), launch);
+    if (!meeting->call->site->is_region)
+        candidate.detail = device_refusal(meeting->device, meeting->call->kernel_function(launch->kernel), launch);
     if (!*candidate.detail.text) {
         candidate.status = STATUS_OK;
         identify(meeting, point, launch, &candidate);

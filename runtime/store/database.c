@@ -21,7 +21,8 @@ static const char *const migrations[] = {
     "CREATE INDEX decisions_by_family ON decisions (family);"
     "CREATE TABLE verdicts (key BLOB PRIMARY KEY, difference TEXT NOT NULL) WITHOUT ROWID;"
     "CREATE TABLE reference_results (key BLOB PRIMARY KEY, bytes BLOB NOT NULL);"
-    "CREATE TABLE reference_uses (key BLOB PRIMARY KEY, size INTEGER NOT NULL, used_at INTEGER NOT NULL);",
+    "CREATE TABLE reference_uses (key BLOB PRIMARY KEY, size INTEGER NOT NULL, used_at INTEGER NOT NULL);"
+    "CREATE TABLE journal (key BLOB PRIMARY KEY, strikes INTEGER NOT NULL) WITHOUT ROWID;",
 };
 static const int current_format = COUNT_OF(migrations);
 

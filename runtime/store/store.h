@@ -43,3 +43,7 @@ void store_save_verdict(struct store *store, struct digest key, const char *diff
 /* One buffer of a CPU reference's result. Saved with no bytes, it is found and leaves `bytes` as they are. */
 bool store_find_reference(struct store *store, struct digest key, void *bytes, size_t size);
 void store_save_reference(struct store *store, struct digest key, const void *bytes, size_t size);
+
+/* A trial inside the program gets a strike before it runs, and loses all when it ends. Returns how many it had. */
+unsigned store_add_strike(struct store *store, struct digest trial);
+void store_clear_strikes(struct store *store, struct digest trial);

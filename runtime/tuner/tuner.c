@@ -19,9 +19,12 @@ static void give_way(const struct tuning *tuning, const struct stored_decision *
     if (record->decision == DECISION_ORIGINAL)
         record->reason = obstacle->reason;
     /* A stored decision that needed no more work would not have come this far. */
-    record->is_complete = obstacle->kind != OBSTACLE_BUSY && record->decision != DECISION_CACHED;
+    record->is_complete =
+        obstacle->kind != OBSTACLE_BUSY && obstacle->kind != OBSTACLE_TRIAL && record->decision != DECISION_CACHED;
     if (is_lasting)
         store_save_decision(tuning->store, &tuning->keys, record);
+    else if (obstacle->kind == OBSTACLE_TRIAL)
+        store_save_results(tuning->store, &tuning->keys, record);
 }
 
 /* True where the space has changed without bringing anything that could beat the stored winner. */

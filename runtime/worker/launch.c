@@ -56,7 +56,7 @@ static CUresult count(struct launch *launch, struct reply *reply) {
 }
 
 CUresult launch_carry_out(struct launch *launch, struct request request, struct reply *reply) {
-    launch->trial = (struct trial){&launch->context->gpu, &launch->copy->mirror, reply, start, launch};
+    launch->trial = (struct trial){&launch->context->gpu, &launch->copy->mirror, reply, start, launch, false};
     CUresult code = find_kernel(launch);
     if (request.kind == REQUEST_TIME)
         return code ?: take_time(launch, reply);

@@ -178,6 +178,10 @@ CUresult cuStreamSynchronize(CUstream stream) {
     return fault;
 }
 
+CUresult cuCtxSynchronize(void) {
+    return fault;
+}
+
 cudaError_t cudaDeviceSynchronize(void) {
     return (cudaError_t)fault;
 }

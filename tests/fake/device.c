@@ -160,3 +160,17 @@ CUresult cuEventElapsedTime(float *elapsed_ms, CUevent began, CUevent ended) {
     *elapsed_ms = (float)((ended->time_us - began->time_us) / 1e3);
     return CUDA_SUCCESS;
 }
+
+CUresult cuCtxRecordEvent(CUcontext context, CUevent event) {
+    return is_capturing ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED : cuEventRecord(event, NULL);
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status) {
+    return (cudaError_t)cuStreamIsCapturing(stream, (CUstreamCaptureStatus *)status);
+}
+
+const char *cudaGetErrorString(cudaError_t code) {
+    const char *text;
+    cuGetErrorString((CUresult)code, &text);
+    return text;
+}

@@ -49,3 +49,30 @@ __attribute__((used)) static struct {
 template <class T> cudaError_t cudaMemcpyToSymbol(const T &symbol, const void *from, size_t size) {
     return cudaMemcpyToSymbol(static_cast<const void *>(&symbol), from, size, 0, cudaMemcpyHostToDevice);
 }
+
+/* The fake nvcc writes `kernel<<<grid, block>>>(a, b)` as `kernel % fake_chevrons(grid, block)(a, b)`. */
+template <class Call> struct fake_launch { Call call; };
+
+template <class... Parameters, class Call> void operator%(void (*kernel)(Parameters...), fake_launch<Call> launch) {
+    launch.call(kernel);
+}
+
+struct fake_chevrons {
+    dim3 grid, block;
+    size_t shared;
+
+    fake_chevrons(dim3 grid, dim3 block, size_t shared = 0, cudaStream_t = nullptr)
+        : grid(grid), block(block), shared(shared) {}
+
+    template <class... Parameters, class... Values> void start(void (*kernel)(Parameters...), Values... values) const {
+        [&](Parameters... converted) {
+            void *addresses[] = {(void *)&converted..., nullptr};
+            cudaLaunchKernel((const void *)kernel, grid, block, addresses, shared, nullptr);
+        }(values...);
+    }
+
+    template <class... Values> auto operator()(Values... values) const {
+        auto call = [*this, values...](auto kernel) { start(kernel, values...); };
+        return fake_launch<decltype(call)>{call};
+    }
+};

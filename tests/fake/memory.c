@@ -29,6 +29,13 @@ cudaError_t cudaMalloc(void **address, size_t size) {
     return cudaSuccess;
 }
 
+cudaError_t cudaFree(void *address) {
+    for (struct allocation *each = allocations; each < allocations + allocation_count; each++)
+        if (each->begin == (uintptr_t)address)
+            each->size = 0;
+    return cudaSuccess;
+}
+
 CUresult cuMemGetAddressRange(CUdeviceptr *begin, size_t *size, CUdeviceptr address) {
     for (const struct allocation *each = allocations; each < allocations + allocation_count; each++) {
         if (address - each->begin < each->size) {
@@ -45,6 +52,12 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes,
     size_t size;
     *(unsigned *)answers[0] = cuMemGetAddressRange(&begin, &size, address) ? 0 : CU_MEMORYTYPE_DEVICE;
     return count == 1 && *attributes == CU_POINTER_ATTRIBUTE_MEMORY_TYPE ? CUDA_SUCCESS : CUDA_ERROR_NOT_SUPPORTED;
+}
+
+cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *address) {
+    attributes->type =
+        (uintptr_t)address - heap_address < heap_used ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered;
+    return cudaSuccess;
 }
 
 CUresult cuMemGetInfo(size_t *free_bytes, size_t *all_bytes) {
@@ -105,6 +118,11 @@ CUresult cuMemUnmap(CUdeviceptr address, size_t size) {
 
 cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind) {
     memcpy(to, from, size);
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemset(void *to, int value, size_t size) {
+    memset(to, value, size);
     return cudaSuccess;
 }
 

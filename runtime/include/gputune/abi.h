@@ -57,6 +57,7 @@ struct gputune_site {
     unsigned line, toolkit_version;
     const char *code_key, *requirements_key, *reference_key; /* the last is null without a reference */
     int calls_external_code, has_external_reference, has_sections;
+    int is_region, kernel_is_elsewhere;
     int is_exact;
     double absolute_tolerance, relative_tolerance; /* below zero for the default */
     const struct gputune_param *params;
@@ -68,9 +69,11 @@ struct gputune_argument {
     unsigned short offset, size;
     unsigned char type; /* of the value, or of what the pointer points at */
     unsigned char is_pointer, is_writable;
+    const char *name; /* null if the launch's list of names has it */
 };
 
-/* A launch with its arguments converted and packed as the kernel takes them. */
+/* A launch with its arguments converted and packed as the kernel takes them. For a region it has no geometry, and its
+ * arguments are the values of variables: first those that depend on a param, which are all that a variant has. */
 struct gputune_launch {
     const void *kernel;
     const char *instance;       /* tells a template's instances and a name's overloads apart */
@@ -98,7 +101,33 @@ struct gputune_section {
     int is_scratch;
 };
 
-/* What the library offers to the code of the `out`, `scratch` and `reference` clauses. */
+enum gputune_trait {
+    GPUTUNE_UNSET = 1 << 0,        /* the region does not read the value that it finds */
+    GPUTUNE_PRIVATE = 1 << 1,      /* nothing reads it after the region */
+    GPUTUNE_ONE_OBJECT = 1 << 2,   /* it points at a struct, and not at an array of them */
+    GPUTUNE_KEEPS_TARGET = 1 << 3, /* the region writes no host memory through it */
+    GPUTUNE_CONST = 1 << 4,
+    GPUTUNE_CONST_TARGET = 1 << 5,
+    GPUTUNE_SEALED = 1 << 6, /* copying its bytes back would not restore it */
+    GPUTUNE_SEALED_TARGET = 1 << 7,
+    GPUTUNE_HIDES_POINTERS = 1 << 8, /* its target is an array of pointers */
+};
+
+/* Gives a container this many bytes of elements, unless that is below zero. Returns them, and sets their size. */
+typedef void *gputune_resizer(void *container, long long bytes, size_t *size);
+
+/* A host variable that a region names. Its target is what a pointer points at, or a container holds. */
+struct gputune_variable {
+    const char *name;
+    unsigned traits;
+    void *address, *target;
+    size_t size;
+    long long target_size; /* below zero if unknown */
+    enum gputune_type type, target_type;
+    gputune_resizer *resize; /* null unless it is a container that can grow */
+};
+
+/* What the library offers to the code of the `out`, `scratch` and `reference` clauses, and to a region's. */
 struct gputune_services {
     void *context;
     int calls_reference; /* otherwise its arguments are only shown */
@@ -107,6 +136,7 @@ struct gputune_services {
     void *(*host_pointer)(void *context, const void *pointer);
     /* Notes a value, and replaces the device addresses in it if `may_change`. */
     void (*host_value)(void *context, void *bytes, size_t size, int may_change);
+    void (*variable)(void *context, const struct gputune_variable *variable);
 };
 
 /* Called in place of abort() when an assert fails while the library is trying a variant's host code. */
@@ -118,8 +148,10 @@ struct gputune_call {
     void **site_state; /* the library's own; null at first */
     const struct gputune_launch *written;
     const struct gputune_value *original_values;
+    const struct gputune_value *keys; /* each with its expression as the identifier */
+    unsigned key_count;
     void *stream;
-    const void *marker; /* a kernel that only the site's module has */
+    const void *marker; /* a kernel that only the module with the site's kernels has */
     const struct gputune_global *globals;
 
     void *context;
@@ -132,12 +164,19 @@ struct gputune_call {
     /* Through the program's own CUDA runtime; null on failure. */
     const char *(*kernel_name)(const void *kernel);
     void *(*kernel_function)(const void *kernel);
+
+    /* For a region only. */
+    int is_capturing, has_pending_error;
+    void (*list_variables)(void *context, const struct gputune_services *services);
+    /* Returns null, or why the run failed. */
+    const char *(*run)(void *context, int combination, const long long *numbers, int is_validated);
 };
 
 struct gputune_choice {
     int combination;
     int is_lasting; /* the same launch would get the same answer again */
     long long numbers[GPUTUNE_MOST_PARAMS];
+    int has_run; /* a trial of the region as written could not be undone, and stands as the program's own run */
 };
 
 /* The library's one entry point. `choice` comes in as the original, and stays so unless a variant is validated. */

@@ -1,4 +1,4 @@
-/* The program's side of the `out`, `scratch` and `reference` clauses. */
+/* The program's side of the `key`, `out`, `scratch` and `reference` clauses. */
 #pragma once
 #pragma GCC system_header
 #include "launch.cuh"
@@ -7,6 +7,39 @@ namespace gputune {
 
 template <class T> struct size_of : std::integral_constant<long long, sizeof(T)> {};
 template <> struct size_of<void> : std::integral_constant<long long, 1> {};
+
+inline long long hash_of_bytes(const void *bytes, size_t size) {
+    launch mixer;
+    mixer.mix(size);
+    for (size_t done = 0; done < size; done += 8) {
+        unsigned long long word = 0;
+        __builtin_memcpy(&word, (const char *)bytes + done, size - done < 8 ? size - done : 8);
+        mixer.mix(word);
+    }
+    return mixer.fingerprint;
+}
+
+/* Each of these reduces a key to a number that is the same in every run. */
+template <class T>
+typename std::enable_if<std::is_integral<T>::value || std::is_enum<T>::value, long long>::type key_of(T number, int) {
+    return (long long)number;
+}
+
+inline long long key_of(const char *text, int) {
+    return text ? hash_of_bytes(text, __builtin_strlen(text)) : 0;
+}
+
+template <class T> typename std::enable_if<is_container<const T>::value, long long>::type key_of(const T &all, int) {
+    return hash_of_bytes(all.data(), all.size() * sizeof *all.data());
+}
+
+template <class T> long long key_of(T value, long) {
+    static_assert(
+        std::is_trivially_copyable<T>::value && !std::is_pointer<T>::value,
+        "gputune: a key is a number, a string, a plain struct or a container; an address changes with each run");
+    clear_padding(__builtin_addressof(value), std::is_class<T>());
+    return hash_of_bytes(__builtin_addressof(value), sizeof value);
+}
 
 struct clauses {
     const gputune_services &services;
@@ -23,6 +56,15 @@ struct clauses {
     typename std::enable_if<!std::is_pointer<typename std::decay<T>::type>::value>::type section(const char *, bool,
                                                                                                  const T &, Bounds...) {
         static_assert(!sizeof(T), "gputune: out and scratch take pointers or arrays");
+    }
+
+    /* A region's clause may also name a host variable, which then stands for its own bytes. */
+    template <class T> void whole(const char *name, bool is_scratch, T &&variable) {
+        typedef typename std::remove_reference<T>::type type;
+        whole(name, is_scratch, variable, std::integral_constant < int,
+              is_pointer<T>::value        ? 0
+              : is_container<type>::value ? 1
+                                          : 2 > ());
     }
 
     template <class T> using decayed = typename std::decay<T>::type;
@@ -52,6 +94,17 @@ struct clauses {
     }
 
   private:
+    template <class T> void whole(const char *name, bool is_scratch, T &pointer, std::integral_constant<int, 0>) {
+        section(name, is_scratch, pointer, 0);
+    }
+    template <class T> void whole(const char *name, bool is_scratch, T &container, std::integral_constant<int, 1>) {
+        section(name, is_scratch, container.data(), 0, container.size());
+        section(name, is_scratch, __builtin_addressof(container), 0, 1);
+    }
+    template <class T> void whole(const char *name, bool is_scratch, T &variable, std::integral_constant<int, 2>) {
+        section(name, is_scratch, __builtin_addressof(variable), 0, 1);
+    }
+
     template <class T>
     auto note_contents(const T &container, int) ->
         typename std::enable_if<std::is_pointer<decltype(container.data() + container.size())>::value>::type {

@@ -76,6 +76,20 @@ inline gputune_choose_function *library_entry(const char *path) {
     return entry;
 }
 
+/* False if the work threw. */
+template <class Work> bool attempt(Work work) {
+#ifdef __EXCEPTIONS
+    try {
+        work();
+    } catch (...) {
+        return false;
+    }
+#else
+    work();
+#endif
+    return true;
+}
+
 /* The code that gtpp writes for a site, in the form of plain C callbacks. */
 template <class Describe, class Sections, class Reference> struct callbacks {
     Describe &describe;
@@ -99,19 +113,6 @@ template <class Describe, class Sections, class Reference> struct callbacks {
     static int call_reference(void *self, const gputune_services *services) {
         clauses given{*services};
         return attempt([&] { ((callbacks *)self)->reference(given); });
-    }
-
-    template <class Work> static bool attempt(Work work) {
-#ifdef __EXCEPTIONS
-        try {
-            work();
-        } catch (...) {
-            return false;
-        }
-#else
-        work();
-#endif
-        return true;
     }
 };
 
@@ -146,33 +147,56 @@ struct meeting {
     module unit;
     launch &written;
     const gputune_value *original_values;
+    const gputune_value *keys;
+    unsigned key_count;
     bool has_stream_per_thread;
+
+    /* Completes the launch's fingerprint with what else decides the choice. */
+    unsigned long long fingerprint() const {
+        int device = 0;
+        (void)cudaGetDevice(&device);
+        written.mix(device);
+        for (unsigned param = 0; param < site.param_count; param++)
+            written.mix(original_values[param].number);
+        for (unsigned key = 0; key < key_count; key++)
+            written.mix(keys[key].number);
+        return written.fingerprint;
+    }
 };
 
-template <class Callbacks> __attribute__((noinline)) gputune_choice ask_library(const meeting &at, Callbacks code) {
+template <class Callbacks> gputune_call call_for(const meeting &at, Callbacks &code) {
+    void *default_stream = at.has_stream_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
+    return {GPUTUNE_ABI_VERSION,
+            &at.site,
+            &at.site_state,
+            &at.written,
+            at.original_values,
+            at.keys,
+            at.key_count,
+            at.written.stream ? at.written.stream : default_stream,
+            at.site.kernel_is_elsewhere ? at.written.kernel : at.unit.marker,
+            at.unit.globals,
+            &code,
+            Callbacks::call_describe,
+            Callbacks::call_sections,
+            Callbacks::call_reference,
+            [](gputune_escape *escape) { current_escape() = escape; },
+            kernel_name,
+            kernel_function};
+}
+
+inline gputune_choice ask_library(const meeting &at, const gputune_call &call) {
     int program_errno = errno;
     gputune_choose_function *choose = library_entry(at.unit.library);
     gputune_choice choice = {GPUTUNE_ORIGINAL, !choose, {}};
-    void *default_stream = at.has_stream_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
-    gputune_call call = {GPUTUNE_ABI_VERSION,
-                         &at.site,
-                         &at.site_state,
-                         &at.written,
-                         at.original_values,
-                         at.written.stream ? at.written.stream : default_stream,
-                         at.unit.marker,
-                         at.unit.globals,
-                         &code,
-                         Callbacks::call_describe,
-                         Callbacks::call_sections,
-                         Callbacks::call_reference,
-                         [](gputune_escape *escape) { current_escape() = escape; },
-                         kernel_name,
-                         kernel_function};
     if (choose)
         choose(&call, &choice);
     errno = program_errno;
     return choice;
+}
+
+template <class Callbacks> __attribute__((noinline)) gputune_choice choose_launch(const meeting &at, Callbacks code) {
+    return ask_library(at, call_for(at, code));
 }
 
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
@@ -184,14 +208,8 @@ template <class Callbacks> __attribute__((noinline)) gputune_choice ask_library(
 template <class Describe, class Sections, class Reference>
 void dispatch(const meeting &at, memo &recent, Describe describe, Sections sections, Reference reference) {
     launch &written = at.written, variant;
-    int device = 0;
-    (void)cudaGetDevice(&device);
-    written.mix(device);
-    for (unsigned param = 0; param < at.site.param_count; param++)
-        written.mix(at.original_values[param].number);
-
     /* The variant is described anew each time, which checks its requirements and that it is the launch once tested. */
-    const memo::entry *known = recent.find(written.fingerprint);
+    const memo::entry *known = recent.find(at.fingerprint());
     if (known && known->choice.combination == GPUTUNE_ORIGINAL)
         return written.start();
     if (known && describe(variant, known->choice.combination, known->choice.numbers))
@@ -199,7 +217,7 @@ void dispatch(const meeting &at, memo &recent, Describe describe, Sections secti
     if (known && variant.fingerprint == known->variant)
         return variant.start();
 
-    gputune_choice choice = ask_library(at, callbacks<Describe, Sections, Reference>{describe, sections, reference});
+    gputune_choice choice = choose_launch(at, callbacks<Describe, Sections, Reference>{describe, sections, reference});
     bool varies = choice.combination != GPUTUNE_ORIGINAL && !describe(variant, choice.combination, choice.numbers);
     if (choice.is_lasting)
         recent.add(written.fingerprint, variant.fingerprint, choice);

@@ -57,6 +57,27 @@ struct launch : gputune_launch {
         return dim3(block[0], block[1], block[2]);
     }
 
+    /* 0, 1 or 2, as the block has one, two or three dimensions. */
+    unsigned last_axis() const {
+        return block[2] > 1 ? 2 : block[1] > 1;
+    }
+
+    /* Covers at least as many threads in each dimension. Shared memory is taken to grow with the block. */
+    const char *reshape(const long long *size) {
+        size_t old_threads = (size_t)block[0] * block[1] * block[2], threads = size[0] * size[1] * size[2];
+        if (threads < 32 || !old_threads)
+            return "a block of less than one warp";
+        for (unsigned axis = 0; axis < 3; axis++) {
+            long long blocks = ceil_div((long long)grid[axis] * block[axis], size[axis]);
+            if (blocks >> 31)
+                return "its grid is too large";
+            grid[axis] = blocks, block[axis] = size[axis];
+        }
+        if (threads > old_threads)
+            shared_bytes = ceil_div(shared_bytes * threads, old_threads);
+        return nullptr;
+    }
+
     template <class... Parameters, class... Values>
     void bind(void (*function)(Parameters...), const char *signature, const char *names, const Values &...values) {
         static_assert(sizeof...(Parameters) <= GPUTUNE_MOST_ARGUMENTS &&
@@ -88,8 +109,7 @@ struct launch : gputune_launch {
         (void)cudaLaunchKernel(kernel, grid_size(), block_size(), addresses, shared_bytes, (cudaStream_t)stream);
     }
 
-  private:
-    template <class T> void add(const void *value) {
+    template <class T> void add(const void *value, const char *name = nullptr) {
         typedef typename std::remove_pointer<T>::type target;
         constexpr bool is_pointer = std::is_pointer<T>::value;
         constexpr gputune_type type = element_of<target>::value;
@@ -97,8 +117,8 @@ struct launch : gputune_launch {
         __builtin_memcpy(bytes + offset, value, sizeof(T));
         constexpr bool may_have_padding = std::is_class<T>::value && std::is_trivially_copyable<T>::value;
         clear_padding((T *)(bytes + offset), std::integral_constant<bool, may_have_padding>());
-        arguments[argument_count++] = {(unsigned short)offset, sizeof(T), type, is_pointer,
-                                       !std::is_const<target>::value};
+        arguments[argument_count++] = {(unsigned short)offset,        sizeof(T), type, is_pointer,
+                                       !std::is_const<target>::value, name};
         used_bytes = offset + sizeof(T);
 
         bool is_one_float = !is_pointer && type >= GPUTUNE_HALF && std::is_floating_point<T>::value;

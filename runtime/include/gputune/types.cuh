@@ -50,6 +50,16 @@ template <> struct element<double4_32a> : element<double> {};
 template <template <class> class Complex, class T>
 struct element<Complex<T>, decltype(void(std::declval<Complex<T>>().imag()))> : element<T> {};
 
+template <class T, class = void> struct is_complete : std::false_type {};
+template <class T> struct is_complete<T, decltype(void(sizeof(T)))> : std::true_type {};
+
+/* It holds its elements side by side, as a vector, a string or a span does. */
+template <class T, class = void> struct is_container : std::false_type {};
+template <class T>
+struct is_container<T, typename std::enable_if<std::is_pointer<decltype(std::declval<T &>().data())>::value &&
+                                               std::is_integral<decltype(std::declval<T &>().size())>::value>::type>
+    : is_complete<typename std::remove_pointer<decltype(std::declval<T &>().data())>::type> {};
+
 template <class T> using element_of = element<typename std::remove_cv<typename std::remove_all_extents<T>::type>::type>;
 
 } // namespace gputune

@@ -48,6 +48,7 @@ TEST(sections_give_type_and_role) {
     add_block(&capture, base, GRANULE_BYTES);
     add_root(&capture, 0, 0, ROOT_WRITABLE, GPUTUNE_OPAQUE);
     add_root(&capture, 0, 400, ROOT_OUT, GPUTUNE_FLOAT);
+    capture.has_out = true;
     add_root(&capture, 800, 0, ROOT_SCRATCH, GPUTUNE_INT8);
     assert_true(buffers_divide(&capture));
     assert_int_equal(capture.buffers.count, 3);

@@ -3,4 +3,4 @@
 #include "emit/render.h"
 
 /* `index` is the site's, if its combinations are to be tagged; otherwise null. */
-void site_emit(struct text *out, const struct plan_site *site, const size_t *index);
+void launch_emit(struct text *out, const struct plan_site *site, const size_t *index);

@@ -1,5 +1,6 @@
-#include "runners/worker_runner.h"
+#include "runners/gpu_runner.h"
 
+#include "runners/journal.h"
 #include "runners/truth.h"
 #include "runners/turn.h"
 #include "system/clock.h"
@@ -9,39 +10,46 @@
 /* Nothing yet says how long the original should take. */
 static const double first_timeout_s = 60, shortest_wait_s = 1;
 
-struct worker_runner {
+struct gpu_runner {
     struct runner runner;
-    struct worker_setting setting;
+    struct gpu_setting setting;
     int turn;
     struct replica replica;
     struct judge judge;
     struct reference reference;
+    struct journal journal;
     struct gputune_launch launch;
 };
 
 static struct candidate examine(struct runner *runner, size_t point) {
-    struct worker_runner *self = (struct worker_runner *)runner;
+    struct gpu_runner *self = (struct gpu_runner *)runner;
     return variant_examine(self->setting.meeting, point, &self->launch);
 }
 
+static bool may_run(struct gpu_runner *self, size_t point) {
+    return !self->setting.meeting->call->site->is_region || journal_open(&self->journal, self->setting.meeting, point);
+}
+
 static bool start(struct runner *runner) {
-    struct worker_runner *self = (struct worker_runner *)runner;
+    struct gpu_runner *self = (struct gpu_runner *)runner;
     const struct meeting *meeting = self->setting.meeting;
-    struct obstacle *obstacle = &runner->obstacle;
-    self->turn = turn_take(self->setting.folder, meeting->device, obstacle);
-    /* The worker comes first, so that it starts up while the memory is copied. */
-    return self->turn >= 0 && connection_open(self->setting.connection, obstacle) &&
-           stream_wait(meeting->call->stream, fmax(self->setting.deadline_s, clock_now_s() + shortest_wait_s),
-                       obstacle) &&
-           capture_take(&self->replica.capture, meeting->call, meeting->device, obstacle) &&
-           truth_establish(&self->judge, &self->reference);
+    double deadline_s = fmax(self->setting.deadline_s, clock_now_s() + shortest_wait_s);
+    self->turn = turn_take(self->setting.settings->folder.text, meeting->device, &runner->obstacle);
+    if (self->turn < 0 || !self->replica.operations->take(&self->replica, meeting->device, deadline_s))
+        return false;
+    if (!may_run(self, POINT_ORIGINAL))
+        return obstruct(&runner->obstacle, OBSTACLE_PROGRAM,
+                        "repeating the region as it is written has ended the program");
+    return truth_establish(&self->judge, &self->reference);
 }
 
 /* Null if the point's host code now refuses it. */
-static const struct gputune_launch *launch_of(struct worker_runner *self, struct result *result) {
+static const struct gputune_launch *launch_of(struct gpu_runner *self, struct result *result) {
     if (result->point == POINT_ORIGINAL)
         return self->setting.meeting->call->written;
     struct candidate candidate = examine(&self->runner, result->point);
+    self->replica.variant.combination = space_combination(&self->setting.meeting->space, result->point);
+    variant_numbers(&self->setting.meeting->space, result->point, self->replica.variant.numbers);
     if (candidate.status == STATUS_OK)
         return &self->launch;
     result_set(result, candidate.status, candidate.detail.text);
@@ -49,19 +57,19 @@ static const struct gputune_launch *launch_of(struct worker_runner *self, struct
 }
 
 static bool validate(struct runner *runner, struct result *result) {
-    struct worker_runner *self = (struct worker_runner *)runner;
+    struct gpu_runner *self = (struct gpu_runner *)runner;
     const struct gputune_launch *launch = launch_of(self, result);
-    struct verdict verdict;
+    struct verdict verdict = {STATUS_CRASHED, {"the program ended during its trial, in an earlier run"}};
     if (!launch)
         return true;
-    if (!judge_launch(&self->judge, launch, &verdict))
+    if (may_run(self, result->point) && !judge_launch(&self->judge, launch, &verdict))
         return false;
     result_set(result, verdict.status, verdict.detail.text);
     return true;
 }
 
 static bool take_time(struct runner *runner, struct result *result, double *time_us) {
-    struct worker_runner *self = (struct worker_runner *)runner;
+    struct gpu_runner *self = (struct gpu_runner *)runner;
     const struct gputune_launch *launch = launch_of(self, result);
     struct reply reply;
     if (!launch)
@@ -79,7 +87,7 @@ static bool take_time(struct runner *runner, struct result *result, double *time
 }
 
 static json_t *count(struct runner *runner, size_t point, struct phrase *note) {
-    struct worker_runner *self = (struct worker_runner *)runner;
+    struct gpu_runner *self = (struct gpu_runner *)runner;
     struct result scratch = {.point = point};
     const struct gputune_launch *launch = launch_of(self, &scratch);
     struct reply reply = {.outcome = OUTCOME_FAILED, .message = {"the variant could not be launched again"}};
@@ -100,27 +108,31 @@ static json_t *count(struct runner *runner, size_t point, struct phrase *note) {
 }
 
 static void destroy(struct runner *runner) {
-    struct worker_runner *self = (struct worker_runner *)runner;
+    struct gpu_runner *self = (struct gpu_runner *)runner;
     if (self->turn >= 0) {
         reference_close(&self->reference);
         judge_destroy(&self->judge);
         replica_destroy(&self->replica);
+        journal_close(&self->journal);
+        *self->setting.has_run = self->replica.has_run;
         turn_give_back(self->turn);
     }
     free(self);
 }
 
-struct runner *worker_runner_create(struct worker_setting setting) {
+struct runner *gpu_runner_create(struct gpu_setting setting) {
     static const struct runner_operations operations = {examine, start, validate, take_time, count, destroy};
     const struct gputune_site *site = setting.meeting->call->site;
-    struct worker_runner *self = aligned_alloc(_Alignof(struct worker_runner), sizeof *self);
+    struct gpu_runner *self = aligned_alloc(_Alignof(struct gpu_runner), sizeof *self);
     if (!self)
         return NULL;
-    *self = (struct worker_runner){
+    *self = (struct gpu_runner){
         .runner = {.operations = &operations},
         .setting = setting,
         .turn = -1,
-        .replica = {.connection = setting.connection,
+        .journal = {.store = setting.store, .context = setting.context, .verbosity = setting.settings->verbosity},
+        .replica = {.operations = site->is_region ? &replica_in_place : &replica_in_worker,
+                    .connection = setting.connection,
                     .call = setting.meeting->call,
                     .obstacle = &self->runner.obstacle,
                     .timeout_s = first_timeout_s},

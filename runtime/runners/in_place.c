@@ -1,0 +1,206 @@
+/* A replica in the program itself, for a region: restore, run, and in the end put everything back as it was found. */
+#include "runners/replica.h"
+
+#include "bench/trial.h"
+#include "runners/host_parts.h"
+#include "runners/turn.h"
+#include "system/guard.h"
+#include <stdlib.h>
+
+struct in_place {
+    struct gpu gpu;
+    struct mirror mirror;
+    size_t runs;
+    struct phrase damage; /* what a run did that rules out another */
+};
+
+/* One request while it is carried out. */
+struct errand {
+    struct replica *replica;
+    struct trial trial;
+    const struct gputune_choice *variant;
+    bool is_timed;
+    const char *failure;
+    CUresult code;
+};
+
+static const struct gputune_choice original = {.combination = GPUTUNE_ORIGINAL};
+
+/* The region may use any stream, so its time is from an idle device to an idle device. */
+static void run_unguarded(void *context) {
+    struct errand *errand = context;
+    const struct gputune_call *call = errand->replica->call;
+    const struct gpu *gpu = errand->trial.gpu;
+    errand->code = driver.cuEventRecord(gpu->began, gpu->stream) ?: driver.cuStreamSynchronize(gpu->stream);
+    if (errand->code)
+        return;
+    errand->failure =
+        call->run(call->context, errand->variant->combination, errand->variant->numbers, !errand->is_timed);
+    errand->code = driver.cuCtxSynchronize() ?: driver.cuEventRecord(gpu->ended, gpu->stream);
+}
+
+static bool is_freed(const struct block *block) {
+    struct extent now;
+    return !block->global_name && (address_locate(block->extent.begin, &now) != ADDRESS_DEVICE ||
+                                   now.begin != block->extent.begin || now.size != block->extent.size);
+}
+
+static struct phrase find_damage(const struct replica *replica) {
+    const struct capture *capture = &replica->capture;
+    const char *name = host_parts_find_broken_seal(capture);
+    if (name)
+        return phrase_format("changes '%s', an object that cannot be restored (scratch(...) allows that)", name);
+    LIST_EACH (root, capture->roots)
+        if (is_freed(&capture->blocks.items[root->block]))
+            return phrase_format("frees %s", root->name);
+    name = replica->in_place->runs == 1 ? host_parts_find_new_allocation(capture) : NULL;
+    return name ? phrase_format("allocates memory that it leaves in '%s'", name) : (struct phrase){""};
+}
+
+static CUresult run(void *context) {
+    struct errand *errand = context;
+    struct in_place *self = errand->replica->in_place;
+    struct reply *reply = errand->trial.reply;
+    struct phrase cause;
+    host_parts_restore(&errand->replica->capture);
+    self->runs++;
+    if (!guard_run(errand->replica->call, run_unguarded, errand, &cause)) {
+        *reply = (struct reply){.outcome = OUTCOME_REFUSED, .message = phrase_format("its host code %s", cause.text)};
+        errand->code = driver.cuCtxSynchronize();
+    } else if (errand->failure) {
+        *reply = (struct reply){.outcome = OUTCOME_REFUSED, .message = phrase_format("%s", errand->failure)};
+    }
+    self->damage = errand->code
+                       ? phrase_format("faults (%s), which ends this run's use of the GPU", driver_error(errand->code))
+                       : find_damage(errand->replica);
+    return *self->damage.text ? CUDA_ERROR_ILLEGAL_STATE : CUDA_SUCCESS;
+}
+
+/* Poison can make the original write where it otherwise does not, and only what is seen to change is restored. */
+static CUresult run_and_look(void *errand) {
+    return run(errand) ?: trial_summarize(&((struct errand *)errand)->trial);
+}
+
+static CUresult take_time(struct errand *errand) {
+    const struct gpu *gpu = errand->trial.gpu;
+    float elapsed_ms = 0;
+    CUresult code = trial_prepare_measuring(&errand->trial) ?: run(errand) ?: driver.cuStreamSynchronize(gpu->stream);
+    if (!code && errand->trial.reply->outcome == OUTCOME_DONE)
+        code = driver.cuEventElapsedTime(&elapsed_ms, gpu->began, gpu->ended);
+    errand->trial.reply->time_us = 1e3 * elapsed_ms;
+    return code;
+}
+
+static CUresult carry_out(struct errand *errand, struct request request) {
+    const struct capture *capture = &errand->replica->capture;
+    if (request.kind == REQUEST_TIME)
+        return take_time(errand);
+    if (request.kind == REQUEST_FETCH && capture->buffers.items[request.piece].part) {
+        host_parts_fetch(capture, &capture->buffers.items[request.piece]);
+        return CUDA_SUCCESS;
+    }
+    CUresult code = trial_carry_out(&errand->trial, request);
+    if (!code && request.kind == REQUEST_RUN)
+        host_parts_summarize(capture);
+    return code;
+}
+
+static bool give_up(const struct replica *replica, CUresult code) {
+    if (code == CUDA_ERROR_OUT_OF_MEMORY)
+        return obstruct(replica->obstacle, OBSTACLE_BUSY, "the GPU has too little free memory for trials");
+    return obstruct(replica->obstacle, OBSTACLE_MACHINE, "trials failed: %s", driver_error(code));
+}
+
+/* Nothing had been changed before the first run, so it can stand as the one that the program asked for. */
+static bool report_damage(struct errand *errand) {
+    struct replica *replica = errand->replica;
+    const struct in_place *self = replica->in_place;
+    replica->has_run = self->runs == 1 && !errand->code && errand->trial.reply->outcome == OUTCOME_DONE;
+    *errand->trial.reply = (struct reply){.outcome = OUTCOME_FAULT, .message = self->damage};
+    return errand->variant != &original ||
+           obstruct(replica->obstacle, replica->has_run ? OBSTACLE_INPUT : OBSTACLE_PROGRAM,
+                    "the region cannot be repeated, because it %.300s", self->damage.text);
+}
+
+static bool ask(struct replica *replica, struct request request, const struct gputune_launch *launch,
+                struct reply *reply) {
+    struct in_place *self = replica->in_place;
+    if (*self->damage.text)
+        return obstruct(replica->obstacle, OBSTACLE_TRIAL, "a variant %.300s; the next run goes on without it",
+                        self->damage.text);
+    struct errand errand = {
+        .replica = replica,
+        .trial = {&self->gpu, &self->mirror, reply, request.kind == REQUEST_POISON ? run_and_look : run, &errand, true},
+        .variant = launch == replica->call->written ? &original : &replica->variant,
+        .is_timed = request.kind == REQUEST_TIME};
+    *reply = (struct reply){.outcome = OUTCOME_DONE};
+    CUresult code = carry_out(&errand, request);
+    if (*self->damage.text)
+        return report_damage(&errand);
+    return !code || give_up(replica, code);
+}
+
+static CUresult load(struct replica *replica) {
+    struct in_place *self = replica->in_place;
+    const struct capture *capture = &replica->capture;
+    CUresult code = gpu_open(&self->gpu) ?: mirror_create(&self->mirror, capture->file.bytes);
+    for (size_t index = 0; !code && index < self->mirror.manifest->piece_count; index++) {
+        const struct buffer *buffer = &capture->buffers.items[index];
+        const struct block *block = &capture->blocks.items[buffer->block];
+        self->mirror.places[index].live = block->extent.begin + (buffer->piece.contents - block->contents);
+    }
+    code = code ?: mirror_fill(&self->mirror, &self->gpu);
+    return code ?: trial_summarize(&(struct trial){.gpu = &self->gpu, .mirror = &self->mirror});
+}
+
+/* Restoring would undo another thread's work on the same allocation. */
+static bool check_idle(const struct replica *replica) {
+    const struct mirror *mirror = &replica->in_place->mirror;
+    for (size_t index = 0; index < mirror->manifest->piece_count; index++)
+        if (mirror->places[index].was_ever_changed)
+            return obstruct(replica->obstacle, OBSTACLE_BUSY, "something else is writing to %s",
+                            replica->capture.buffers.items[index].name);
+    return true;
+}
+
+static bool take(struct replica *replica, const struct device *device, double deadline_s) {
+    if (!device_wait(deadline_s, replica->obstacle) ||
+        !capture_take(&replica->capture, replica->call, device, replica->obstacle))
+        return false;
+    replica->in_place = calloc(1, sizeof *replica->in_place);
+    if (!replica->in_place)
+        return obstruct_no_memory(replica->obstacle);
+    CUresult code = load(replica);
+    replica->is_loaded = !code;
+    return code ? give_up(replica, code) : check_idle(replica);
+}
+
+/* From the host's copy, since the mirror may hold poison. After damage it is not known what has changed. */
+static void put_back(struct replica *replica) {
+    struct in_place *self = replica->in_place;
+    const struct capture *capture = &replica->capture;
+    bool knows_changes =
+        !*self->damage.text && !trial_summarize(&(struct trial){.gpu = &self->gpu, .mirror = &self->mirror});
+    for (size_t index = 0; index < self->mirror.manifest->piece_count; index++) {
+        const struct buffer *buffer = &capture->buffers.items[index];
+        const struct place *place = &self->mirror.places[index];
+        if ((place->was_ever_changed || !knows_changes) && !is_freed(&capture->blocks.items[buffer->block]))
+            (void)driver.cuMemcpyAsync(place->live, (uintptr_t)(capture->file.bytes + buffer->piece.contents),
+                                       buffer->piece.size, self->gpu.stream);
+    }
+    (void)driver.cuStreamSynchronize(self->gpu.stream);
+    host_parts_restore(capture);
+}
+
+static void release(struct replica *replica) {
+    struct in_place *self = replica->in_place;
+    if (!self)
+        return;
+    if (self->runs && !replica->has_run)
+        put_back(replica);
+    mirror_destroy(&self->mirror);
+    gpu_close(&self->gpu);
+    free(self);
+}
+
+const struct replica_operations replica_in_place = {take, ask, release};

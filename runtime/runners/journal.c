@@ -1,0 +1,39 @@
+#include "runners/journal.h"
+
+#include "log/console.h"
+
+enum { MOST_STRIKES = 2 };
+
+static __thread const struct journal *open_journal;
+
+bool journal_open(struct journal *journal, const struct meeting *meeting, size_t point) {
+    struct phrase config =
+        point == POINT_ORIGINAL ? phrase_format("the original") : space_label(&meeting->space, point);
+    journal_close(journal);
+    /* With the GPU in the key, processes that tune side by side do not count against each other. */
+    journal->trial = journal->context;
+    digest_add(&journal->trial, &meeting->device->uuid, sizeof meeting->device->uuid);
+    digest_add_text(&journal->trial, config.text);
+    journal->label = phrase_format("%s: %s", meeting->call->site->name, config.text);
+    journal->is_open = true;
+    open_journal = journal;
+    return store_add_strike(journal->store, journal->trial) < MOST_STRIKES;
+}
+
+void journal_close(struct journal *journal) {
+    if (journal->is_open)
+        store_clear_strikes(journal->store, journal->trial);
+    journal->is_open = false;
+    open_journal = NULL;
+}
+
+/* It runs in the thread that called exit(), and so sees only a trial of its own. */
+__attribute__((destructor)) static void blame_for_exit(void) {
+    if (!open_journal)
+        return;
+    store_add_strike(open_journal->store, open_journal->trial);
+    console_say(
+        open_journal->verbosity,
+        phrase_format("%s ended the program in its trial; the next run goes on without it", open_journal->label.text)
+            .text);
+}
