@@ -72,7 +72,8 @@ $(BUILD)/runtime/bench/kernels.fatbin: runtime/bench/kernels.cu runtime/bench/su
 samples: $(SAMPLES)
 $(BUILD)/samples/%: samples/%.cu samples/sample.h $(addprefix $(BUILD)/,$(PRODUCT))
 	@mkdir -p $(@D)
-	GPUTUNE_NVCC="$(NVCC)" $(BUILD)/bin/gtpp -O2 -arch=native $< -o $@
+	GPUTUNE_NVCC="$(NVCC)" $(BUILD)/bin/gtpp -O2 -arch=native $< -o $@ $(SAMPLE_LIBRARIES)
+$(BUILD)/samples/gemv: SAMPLE_LIBRARIES = -lcublas
 demo: all
 	@GPUTUNE_NVCC="$(NVCC)" sh samples/demo.sh $(BUILD)
 

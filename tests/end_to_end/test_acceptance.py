@@ -6,7 +6,7 @@ import pytest
 from project import ROOT, TESTS, TREE
 
 
-@pytest.mark.parametrize("case", sorted((TESTS / "cases/core").glob("*.cu")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("case", sorted(TESTS.glob("cases/*/*.cu")), ids=lambda path: path.stem)
 def test_case(real_gpu, case):
     done = real_gpu.call(
         sys.executable, TESTS / "cases/check", "--arch", "native", case, GPUTUNE_COUNTERS="", GPUTUNE_BUDGET=""
@@ -16,7 +16,8 @@ def test_case(real_gpu, case):
 
 @pytest.mark.parametrize("sample", sorted((ROOT / "samples").glob("*.cu")), ids=lambda path: path.stem)
 def test_sample_is_tuned_once_correct_and_clean(real_gpu, sample):
-    real_gpu.call("gtpp", "-O2", "-arch=native", sample, "-o", "app")
+    libraries = ["-lcublas"] if "cublas_v2.h" in sample.read_text() else []
+    real_gpu.call("gtpp", "-O2", "-arch=native", sample, "-o", "app", *libraries)
     output, first = real_gpu.tune(GPUTUNE_COUNTERS="", GPUTUNE_BUDGET="")
     assert (output, first["decision"], first["complete"]) == ("PASS", "tuned", True)
     assert {variant["status"] for variant in first["variants"]} <= {"ok", "infeasible"}
@@ -51,3 +52,13 @@ def test_counters_are_the_kernels_own(real_gpu):
     # Each warp reads one column of an unpadded tile: 32 accesses to one bank.
     conflicts = counters["l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"]
     assert conflicts == pytest.approx(elements / 32 * 31, rel=0.05)
+
+
+def test_source_and_launches_as_they_are_found(real_gpu):
+    real_gpu.build((TESTS / "programs/real_source.cu").read_text(), "--extended-lambda")
+    output, sites = real_gpu.run()
+    assert (output, [(site["decision"], site["reason"]) for site in sites]) == ("6", [("tuned", "")] * 6)
+    left_out = [(v["config"], v["status"]) for site in sites for v in site["variants"] if v["status"] != "ok"]
+    assert left_out == [({"threads": 2048}, "infeasible"), ({"blocks": 1000000}, "infeasible")]
+    output, sites = real_gpu.run()
+    assert (output, [site["decision"] for site in sites]) == ("6", ["cached"] * 6)

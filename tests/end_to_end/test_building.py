@@ -6,7 +6,8 @@ import sys
 import pytest
 from project import ROOT, TESTS, details, statuses, twice
 
-SOURCES = sorted([*TESTS.glob("cases/core/*.cu"), *TESTS.glob("programs/*.cu"), *ROOT.glob("samples/*.cu")])
+STRICT = ["-arch=sm_80", "--extended-lambda", "-Xcompiler", "-Wall,-Wextra,-Werror,-Wno-missing-field-initializers"]
+SOURCES = sorted([*TESTS.glob("cases/*/*.cu"), *TESTS.glob("programs/*.cu"), *ROOT.glob("samples/*.cu")])
 
 
 def test_call_without_directives_reaches_nvcc_untouched(project):
@@ -27,7 +28,7 @@ def test_annotated_file_still_builds_with_plain_nvcc(project):
 
 @pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
 def test_generated_code_compiles_without_a_warning(project, source):
-    done = project.call("gtpp", "-arch=sm_80", "-Xcompiler", "-Wall,-Wextra,-Werror", "-c", source, "-o", "app.o")
+    done = project.call("gtpp", *STRICT, "-c", source, "-o", "app.o")
     assert "warning" not in done.stderr and (project.folder / "app.o").exists()
 
 

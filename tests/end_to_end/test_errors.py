@@ -48,17 +48,73 @@ CASES = [
     (with_clauses("param(TILE: 8) require(@n++ > 0)"), "no side effect"),
     (with_clauses("param(TILE: 8) tolerance(@loose)"), "tolerance"),
     (with_clauses("param(@fill: 8)"), "a param must be a macro, a constant, an integer variable or a new name"),
-    (in_function(PARAM.replace("gputune", "@gputune")), "no launch follows"),
-    (in_function(f"{PARAM}\n@for (;;) {LAUNCH}"), "not a launch"),
+    (in_function(PARAM.replace("gputune", "@gputune")), "no launch or other statement follows"),
     (
         in_function(f"int blocks = n / TILE;\n@blocks += 1;\n{PARAM}\nfill<<<blocks, TILE>>>(out);"),
         "cannot recompute it",
     ),
     (in_function(f"auto pointer = fill;\n{PARAM}\n@pointer<<<1, TILE>>>(out);"), "function pointer"),
     (in_function(f"{PARAM}\n@GO;", f"#define GO {LAUNCH}"), "inside a macro's definition"),
-    (in_function(f"{PARAM}\n@other<<<1, TILE>>>(out);", "__global__ void other(int *);"), "no definition of a kernel"),
-    (in_function(f"{PARAM}\n@read<<<1, TILE>>>(out, 0);", TEXTURE_KERNEL), "texture"),
+    (in_function(f"{PARAM}\n@other<<<1, TILE>>>(out);"), "no declaration of a kernel"),
+    (in_function(f"{PARAM}\n@read<<<1, TILE>>>(out, 0);", TEXTURE_KERNEL), "put braces around the launch"),
     (in_function(f"{PARAM}\n{LAUNCH}\nint deep = {'(' * 255}@{'(' * 100000}"), "nest more than 256 deep"),
+]
+
+
+def in_region(code, before="", setup=""):
+    return in_function(f"{setup}\n{PARAM}\n{{ {LAUNCH} {code} }}", before)
+
+
+def in_kernel(lines):
+    return f"__global__ void count(int *out) {{\n{lines}\n}}\nvoid run(int *out) {{\n#pragma gputune\ncount<<<1, 32>>>(out);\n}}"
+
+
+LOOP = "for (int i = 0; i < 9; i++) ++*out;"
+CASES += [
+    (in_region("if (n) @return;"), "jumps out of the region"),
+    (in_region("@break;", setup="while (n)"), "jumps out of the region"),
+    (in_region("switch (n) { case 1: @continue; }", setup="while (n)"), "jumps out of the region"),
+    (in_region("@goto end;", setup="end:;"), "jumps out of the region"),
+    (in_region("@LEAVE(n);", "#define LEAVE(x) if (x) return"), "jumps out of the region"),
+    (in_region("@case 1:;", setup="switch (n)"), "jumps in here"),
+    (in_region("@MPI_Barrier(0);"), "cannot call MPI or NCCL"),
+    (in_region("share();", "void share() { @ncclAllReduce(0); }"), "cannot call MPI or NCCL"),
+    (in_region("paint<<<1, 1>>>(0);", "__global__ void paint(int s) { @surf1Dwrite(1, s, 0); }"), "restore a surface"),
+    (in_region("@static int calls;"), "cannot share this static variable"),
+    (in_region("@cudaFree(out);"), "cannot release what was made outside"),
+    (in_region("@size++;", setup="int size = TILE;"), "must not assign to it"),
+    (in_region("*part = 0;", setup="int *part; cudaMalloc((void **)&@part, TILE);"), "could overrun it"),
+    (in_region("\n@#include <math.h>\n"), "cannot hold an #include"),
+    (in_region(f"\n#pragma @gputune param(n: 1)\n{LAUNCH}"), "inside a region"),
+    (in_function(f"{PARAM} @block(TILE)\n{{ {LAUNCH} }}"), "this is a region"),
+    (in_function(f"#pragma @gputune\n{{ {LAUNCH} }}"), "a region needs a param"),
+    (in_function(f"#pragma gputune param(@TIEL: 8)\n{{ {LAUNCH} }}"), "region never uses param 'TIEL'; did you mean"),
+    (in_function(f"{PARAM}\n@int size = TILE;"), "a declaration cannot be a region"),
+    (in_function(f"if (n) {{}}\n{PARAM}\n@else {LAUNCH}"), "a region cannot begin here"),
+    (in_function(f"{PARAM}\n#pragma omp parallel for\n@for (;;) {LAUNCH}"), "and the pragma above it"),
+    (in_function(f"RUN({{\n{PARAM}\n@{{ {LAUNCH} }} }});"), "inside a macro's argument"),
+    (
+        in_function(f"{PARAM}\nEACH(fill<<<@n, TILE>>>(out));", "#define EACH(...) for (int n : {1}) __VA_ARGS__"),
+        "declared inside the macro call",
+    ),
+    (f"{KERNEL}{PARAM}\nint @main() {{ return TILE; }}", "the whole program"),
+    (f"{KERNEL}{PARAM}\n@auto size() {{ return TILE; }}", "state its return type"),
+    (f"{KERNEL}{PARAM}\n__device__ int size() @{{ return TILE; }}", "this is device code"),
+    (f"{KERNEL}{PARAM}\n@struct sizes {{ int all[TILE]; }};", "must stand above a launch, a statement"),
+    ("#pragma @gputune\n__global__ void idle() {}", "has no launch idle<<<"),
+    ("#pragma gputune\n__global__ void idle() {}\n#define GO @idle<<<1, 1>>>()", "inside a macro's definition"),
+    (with_clauses("block(64)").replace("gputune", "@gputune"), "need a param to vary"),
+    (with_clauses("param(TILE: 8) key(@n++)"), "no side effect"),
+    (with_clauses("param(TILE: 8) minimize(@energy)"), "only 'time'"),
+    (in_function(f"#pragma gputune @unroll(2)\n{LOOP}"), "this is host code"),
+    (in_kernel("#pragma gputune @unroll(2)\n++*out;"), "directly above a for, while or do loop"),
+    (in_kernel(f"#pragma gputune @unroll(2) name(x)\n{LOOP}"), "stands alone"),
+    (in_kernel(f"#pragma gputune @unroll(0, 2)\n{LOOP}"), "an integer from 1 up"),
+    (in_kernel(f"#pragma gputune @unroll(2)\n{LOOP}").replace("#pragma gputune\n", ""), "no site reaches this loop"),
+    (
+        in_function(f"{PARAM}\nwide<<<1, 1>>>(0);", "__global__ void @wide(int (*rows)[TILE]);"),
+        "defined in another file",
+    ),
 ]
 
 

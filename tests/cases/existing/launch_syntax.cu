@@ -34,5 +34,5 @@ int main(int argc, char **) {
         app::fill<<<(n >> 0) / app::kBlock, dim3(app::kBlock, 1)>>>(out, next(), 0);
     else
         app::fill<<<1, 1>>>((double *)out);
-    return finish(calls == 1 && __LINE__ == 33 && strlen(text) == 51 && matches(out, n, [](size_t) { return 1; }));
+    return finish(calls == 1 && __LINE__ == 37 && strlen(text) == 51 && matches(out, n, [](size_t) { return 1; }));
 }
