@@ -128,7 +128,7 @@ static void examine(struct analysis *analysis, const struct sighting *sighting) 
         const struct directive *inherited = inherited_directive(analysis, sighting);
         if (sighting->directive || (inherited && !sighting->first_line))
             add_site(analysis, sighting, inherited);
-    } else if (sighting->directive) {
+    } else if (sighting->directive && analysis->region.first) {
         report_error(analysis->unit->diagnostics, directive_location(sighting->directive),
                      "this directive is inside a region; move its params to the region's directive");
         report_note(analysis->unit->diagnostics, analysis->region.first->where, "the region begins here");

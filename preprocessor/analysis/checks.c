@@ -58,9 +58,19 @@ static void report_unused(struct site *site, const struct param_target *target) 
     graph_use_span(site, root, site->span, true);
     node_list nearby = graph_reach(site, root, node_always);
     struct suggestion suggestion = {.wanted = target->name->symbol->text};
-    VECTOR_EACH (node, nearby)
+    const struct token *hidden = NULL;
+    VECTOR_EACH (node, nearby) {
         offer_name(&suggestion, *node);
-    if (suggestion.best && site->plan->params.items[target->node->index].kind == PARAM_NEW)
+        hidden = hidden || (*node)->kind != NODE_GLOBAL ? hidden : find_in_node(*node, suggestion.wanted);
+    }
+    if (hidden && scope_lookup(hidden->symbol, hidden->next)) {
+        report_error(
+            site->unit->diagnostics, target->name->where,
+            "the %s never uses param '%s'; a param cannot set a parameter or a variable of the code that it calls, "
+            "so name what is passed there, or make it a constant",
+            site->noun, suggestion.wanted);
+        report_note(site->unit->diagnostics, hidden->where, "that name is declared here");
+    } else if (suggestion.best && site->plan->params.items[target->node->index].kind == PARAM_NEW)
         report_error(site->unit->diagnostics, target->name->where, "the %s never uses param '%s'; did you mean '%s'?",
                      site->noun, suggestion.wanted, suggestion.best);
     else

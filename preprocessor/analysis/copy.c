@@ -129,6 +129,15 @@ static void excuse_call(struct copier *copier, const struct token *token) {
     }
 }
 
+/* In a clause it is gputune's, which takes any two integers, even if the program has its own. */
+static bool is_built_in(const struct site *site, const struct token *token) {
+    VECTOR_EACH (line, site->directive->lines)
+        if (token > *line && token < (*line)->partner)
+            return token_is(token, "ceil_div") && !token->symbol->macros.count && token_is(token->next, "(") &&
+                   !token_among(token->previous, ":: . ->");
+    return false;
+}
+
 void copy_varied_without(struct site *site, snippet *to, struct span span, struct viewpoint viewpoint,
                          const char *words) {
     if (span_is_empty(span))
@@ -145,6 +154,9 @@ void copy_varied_without(struct site *site, snippet *to, struct span span, struc
         } else if (token_among(token, words)) {
             flush(&copier, token->where.begin);
             copier.copied_up_to = token->where.end;
+        } else if (is_built_in(site, token)) {
+            flush(&copier, token->where.begin);
+            add_text(site, to, "gputune::");
         } else if (is_renamed(node)) {
             rename_token(&copier, token, node);
         } else {

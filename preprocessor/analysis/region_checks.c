@@ -83,7 +83,8 @@ static void check_token(struct site *site, struct token *token) {
         site_refuse(
             site, token->where,
             "a region runs many times, so it cannot release what was made outside it; do that after the region");
-    else if (node && node->is_dependent && node->kind != NODE_GLOBAL && assignment_at(token))
+    else if (node && node->is_dependent && node->kind != NODE_GLOBAL && assignment_at(token) &&
+             !is_own_parameter(site, scope_lookup(token->symbol, token)))
         report_error(site->unit->diagnostics, token->where,
                      "'%s' depends on a param, so each variant has a copy of its own and must not assign to it; "
                      "declare it inside the region",

@@ -86,6 +86,9 @@ void region_plan(struct site *site);
 /* The region's own tokens, and those of the functions, lambdas and macros that it reaches. */
 span_list variables_code(struct site *site);
 
+/* Whether it is passed by value to the function that is the region. Null is none. */
+bool is_own_parameter(const struct site *site, const struct declaration *variable);
+
 /* False, with an error, unless the directive is an `unroll` above a loop in device code. */
 bool loop_read(struct unit *unit, const struct directive *directive);
 /* Those that the site reaches, which it marks. */

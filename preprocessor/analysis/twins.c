@@ -45,8 +45,9 @@ static const char *signature_of(struct site *site, const struct declaration *ker
     span_list parameters = span_split_types(site->arena, token_inside(kernel->parameters));
     VECTOR_EACH (parameter, parameters) {
         const struct token *name = find_name(*parameter, false).name;
-        for (const struct token *token = parameter->first; token != parameter->end && !token_is(token, "=");
-             token = token->next)
+        struct token *equals = span_find(*parameter, "=");
+        struct span type = {parameter->first, equals ? equals : parameter->end};
+        SPAN_EACH (token, type)
             if (token != name && !token_among(token, "__restrict__ __restrict"))
                 text_format(&signature, "%s ", token->symbol->text);
         text_add(&signature, ",");

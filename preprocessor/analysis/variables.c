@@ -109,9 +109,12 @@ static bool is_reference(const struct declaration *variable) {
     return token_among(token_is(before, "...") ? before->previous : before, "& &&");
 }
 
+bool is_own_parameter(const struct site *site, const struct declaration *variable) {
+    return site->is_function && variable && variable->scope == site->place->scope && !is_reference(variable);
+}
+
 static unsigned traits_of_local(const struct site *site, span_list code, const struct declaration *variable) {
-    bool is_own_parameter = site->is_function && variable->scope == site->place->scope && !is_reference(variable);
-    return traits_of_uses(code, variable) | (is_own_parameter ? GPUTUNE_PRIVATE : 0) |
+    return traits_of_uses(code, variable) | (is_own_parameter(site, variable) ? GPUTUNE_PRIVATE : 0) |
            (is_set_first(site, variable) || was_never_set(site, variable) ? GPUTUNE_UNSET : 0);
 }
 
@@ -210,6 +213,17 @@ static void note_globals(struct site *site, span_list code, node_list reached) {
     }
 }
 
+/* Only the original can change one, since variants have their own. Its value is in the shape already. */
+static void note_params(struct site *site) {
+    VECTOR_EACH (target, site->targets) {
+        const char *name = target->name->symbol->text;
+        unsigned traits = GPUTUNE_UNSET | (is_own_parameter(site, target->local) ? GPUTUNE_PRIVATE : 0);
+        if (target->local && target->local->kind == DECLARATION_VARIABLE && !token_is(target->local->name->next, ":"))
+            snippet_add_text(site->arena, &site->plan->region->variables,
+                             arena_format(site->arena, " gputune_notes(\"%s\", %u, %s);", name, traits, name));
+    }
+}
+
 void variables_plan(struct site *site) {
     struct plan_region *region = site->plan->region;
     node_list reached = reached_nodes(site), locals = named_locals(site, reached);
@@ -226,5 +240,6 @@ void variables_plan(struct site *site) {
                                   traits_of_local(site, code, variable), name,
                                   token_is(variable->name->previous, "...") ? "..." : ""));
     }
+    note_params(site);
     note_globals(site, code, reached);
 }

@@ -66,11 +66,16 @@ def in_region(code, before="", setup=""):
 
 
 def in_kernel(lines):
-    return f"__global__ void count(int *out) {{\n{lines}\n}}\nvoid run(int *out) {{\n#pragma gputune\ncount<<<1, 32>>>(out);\n}}"
+    launch = "void run(int *out) {\n#pragma gputune\ncount<<<1, 32>>>(out);\n}"
+    return f"__global__ void count(int *out) {{\n{lines}\n}}\n{launch}"
 
 
 LOOP = "for (int i = 0; i < 9; i++) ++*out;"
 CASES += [
+    (
+        in_function("#pragma gputune param(@N: 8)\nset<4><<<1, 1>>>();", "template <int N> __global__ void set() {}"),
+        "name what is passed there",
+    ),
     (in_region("if (n) @return;"), "jumps out of the region"),
     (in_region("@break;", setup="while (n)"), "jumps out of the region"),
     (in_region("switch (n) { case 1: @continue; }", setup="while (n)"), "jumps out of the region"),

@@ -137,3 +137,10 @@ def test_unroll_changes_the_code(project):
     project.call("gtpp", f"-I{TESTS}/programs", "-ptx", "app.cu")
     variants = [code for code in (project.folder / "app.ptx").read_text().split(".entry ") if "add_gt" in code[:20]]
     assert len({code.count("ld.global") for code in variants}) == len(variants) == 4
+
+
+def test_ceil_div_in_a_clause_is_the_built_in_one(fake_gpu):
+    before = "template <class T> T ceil_div(T a, T b) { return (a + b - 1) / b; }"
+    body = """#pragma gputune param(B: 256) block(B) grid(ceil_div(1000L, B)) scratch(ran)
+    fill<<<ceil_div(1000, 32), 32>>>(out, ran, 1000, 1);"""
+    assert fake_gpu.tune(program(before + FILL, body))[0] == "256 1000"

@@ -142,7 +142,9 @@ def test_launch_by_the_runtimes_own_call(gpu):
 
 @pytest.mark.parametrize("stale", ["out", "temporary"])
 def test_leftovers_do_not_hide_a_missing_write(gpu, stale):
-    before = "__global__ void copy(float *to, float *from, int n) { if (thread_index() < n) to[thread_index()] = from[thread_index()]; }"
+    before = """__global__ void copy(float *to, float *from, int n) {
+        if (thread_index() < n) to[thread_index()] = from[thread_index()];
+    }"""
     setup = "float *from = to_device(counting<float>(n)), *to = to_device(counting<float>(n));"
     first, second = ("n", "n - (MODE == 1)") if stale == "out" else ("n - (MODE == 1)", "n")
     code = f"""{ADD} float *between; cudaMalloc(&between, 4 * n);
@@ -227,3 +229,13 @@ def test_editing_a_function_that_a_region_calls_retunes(fake_gpu):
     assert fake_gpu.tune(source("0"))[1]["decision"] == "tuned"
     assert fake_gpu.tune(source("0", "a note"))[1]["decision"] == "cached"
     assert fake_gpu.tune(source("1 - 1"))[1]["decision"] == "tuned"
+
+
+def test_function_may_change_its_own_parameters(fake_gpu):
+    before = """#pragma gputune param(mode: 2, 3) scratch(ran)
+    void step(float *data, int n, int mode, int &ran) {
+        ran = --mode;
+        add<<<2, 64>>>(data, n--, mode);
+    }"""
+    output, site = fake_gpu.tune(program("step(data, n, 5, ran);", before))
+    assert (output, statuses(site)) == ("1 2", {2: "ok", 3: "ok"})
