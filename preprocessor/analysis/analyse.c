@@ -151,6 +151,15 @@ static void report_idle_directives(const struct analysis *analysis) {
                 "no site reaches this loop; put a directive above the launch too, even a bare '#pragma gputune'");
 }
 
+static void find_own_calls(struct unit *unit, struct plan *plan) {
+    static const char watched[] = "cudaGetLastError cudaPeekAtLastError cudaMalloc cudaFree";
+    SPAN_EACH (token, unit->code)
+        if (token->kind == TOKEN_NAME && string_starts_with(token->symbol->text, "cuda") &&
+            token_among(token, watched) &&
+            (name_is_foreign(token) || !is_in_body(token) || token->symbol->macros.count))
+            VECTOR_PUSH(unit->arena, plan->own_calls, token->symbol->text);
+}
+
 struct plan *analyse(struct unit *unit, const char *flags) {
     statement_list statements = {0};
     if (unit->diagnostics->error_count || !structure_parse(unit, &statements))
@@ -169,6 +178,8 @@ struct plan *analyse(struct unit *unit, const char *flags) {
             sort_directive(&analysis, sighting);
     VECTOR_EACH (sighting, sightings)
         examine(&analysis, sighting);
+    if (analysis.region.first)
+        find_own_calls(unit, plan);
     if (!unit->diagnostics->error_count)
         report_idle_directives(&analysis);
     return unit->diagnostics->error_count ? NULL : plan;

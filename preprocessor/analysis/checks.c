@@ -76,7 +76,7 @@ static void report_unused(struct site *site, const struct param_target *target) 
     else
         report_error(site->unit->diagnostics, target->name->where, "the %s never uses param '%s'; use it %s",
                      site->noun, suggestion.wanted,
-                     site->plan->region ? "in the region, or in a function that it calls"
+                     site->plan->region ? "in the region, or in a free function that it calls"
                                         : "in the kernel or the launch, or in block(), grid() or shared()");
 }
 

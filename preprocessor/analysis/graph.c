@@ -173,6 +173,14 @@ static bool is_global_data(const struct node *node) {
     return false;
 }
 
+/* Its clone would come after the region that calls it. A recursive call reaches the site again instead. */
+static bool holds_region(const struct site *site, const struct node *node) {
+    VECTOR_EACH (declaration, node->declarations)
+        if (site->plan->region && node->kind == NODE_GLOBAL && span_holds((*declaration)->statement->span, site->place))
+            return true;
+    return false;
+}
+
 void graph_make_dependent(struct site *site, struct node *node) {
     node_list pending = {0};
     VECTOR_PUSH(site->arena, pending, node);
@@ -181,7 +189,7 @@ void graph_make_dependent(struct site *site, struct node *node) {
         node->is_shared_despite_params = is_global_data(node);
         /* An enumeration keeps its type: only the enumerators that change are cloned. */
         bool is_enumeration = node->declarations.count && node->declarations.items[0]->kind == DECLARATION_ENUMERATION;
-        if (node->is_dependent || node->is_shared_despite_params || is_enumeration)
+        if (node->is_dependent || node->is_shared_despite_params || is_enumeration || holds_region(site, node))
             continue;
         node->is_dependent = true;
         VECTOR_EACH (user, node->users)

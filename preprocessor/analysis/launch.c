@@ -96,7 +96,10 @@ static bool macros_declare(const struct site *site, const struct symbol *symbol)
     for (const struct token *token = site->holder->span.first; token != site->place; token = token->next)
         VECTOR_EACH (macro, token->symbol->macros)
             SPAN_EACH (name, (*macro)->body)
-                if (name->symbol == symbol && name != (*macro)->body.first && name->previous->kind <= TOKEN_KEYWORD &&
+                if (name->symbol == symbol && name != (*macro)->body.first &&
+                    (name->previous->kind <= TOKEN_KEYWORD ||
+                     (token_among(name->previous, "* &") && name->previous->previous->kind <= TOKEN_KEYWORD &&
+                      token_among(name->next, "= :"))) &&
                     !span_find((*macro)->parameters, symbol->text) && !token_among(name->previous, "return else do"))
                     return true;
     return false;
@@ -105,7 +108,7 @@ static bool macros_declare(const struct site *site, const struct symbol *symbol)
 /* Code with preprocessor lines cannot stand in a macro's argument, so the launch is moved before the macro call. */
 static bool can_be_moved(struct site *site) {
     const struct statement *holder = site->holder;
-    if (holder->kind != STATEMENT_PHRASE || !function_around(holder->span.first) ||
+    if (holder->kind != STATEMENT_PHRASE || !is_in_body(holder->span.first) ||
         holder->span.first->branch != site->place->branch)
         return site_refuse(
             site, site->place->where,
@@ -129,7 +132,7 @@ bool launch_read(struct site *site, const struct sighting *sighting) {
     site->span = sighting_launch(site->arena, sighting);
     site->place = site->span.first;
     site->holder = sighting->holder;
-    if (span_is_empty(site->span) || !function_around(site->place) || !(site->holder || sighting->statement->semicolon))
+    if (span_is_empty(site->span) || !is_in_body(site->place) || !(site->holder || sighting->statement->semicolon))
         return site_refuse(site, sighting->chevrons->where,
                            "expected a whole statement of the form kernel<<<grid, block>>>(arguments);");
     if (is_in_device_code(site->place))

@@ -59,7 +59,7 @@ static bool is_specifier(const struct token *token, int depth) {
     return span_is_empty(body) || is_specifier(body.first, depth - 1);
 }
 
-/* A constructor's is void. */
+/* A constructor has none. */
 static bool read_result_type(struct site *site, struct span head, const struct declarator *declarator) {
     snippet *type = &site->plan->region->result_type;
     struct token *arrow = span_find((struct span){declarator->after, site->place}, "->"), *end = declarator->start;
@@ -79,8 +79,6 @@ static bool read_result_type(struct site *site, struct span head, const struct d
         else if (token_is(token->next, "(") && !token_opens(token))
             token = token->next;
     }
-    if (!type->count)
-        snippet_add_text(site->arena, type, "void");
     return true;
 }
 
@@ -142,7 +140,7 @@ static const char *function_name(const struct token *place) {
 
 static bool read_statement(struct site *site, const struct statement *statement) {
     struct token *first = site->place = statement->span.first;
-    if (!function_around(first))
+    if (!is_in_body(first))
         return site_refuse(
             site, first->where,
             "a directive must stand above a launch, a statement, a kernel or a host function's definition");
@@ -190,10 +188,18 @@ bool region_read(struct site *site, const struct sighting *sighting) {
     return true;
 }
 
+static const char *first_cloned_kernel(const struct site *site) {
+    VECTOR_EACH (node, site->varied)
+        if ((*node)->kind == NODE_GLOBAL && (*node)->is_dependent &&
+            declaration_is_kernel((*node)->declarations.items[0]))
+            return (*node)->symbol->text;
+    return "gputune_region";
+}
+
 void region_plan(struct site *site) {
     struct plan_region *region = site->plan->region;
     const struct token *last = site->span.end->previous;
-    site->plan->kernel = "";
+    site->plan->kernel = first_cloned_kernel(site);
     site->plan->statement = site->place->where;
     site->plan->statement.end = site->plan->statement.begin;
     region->last = last->where;

@@ -7,7 +7,13 @@ static const char harmless_mpi_calls[] = "MPI_Wtime MPI_Wtick MPI_Abort MPI_Comm
 static const char releases[] = "free fclose cudaFree cudaFreeHost cudaFreeAsync cudaFreeArray cuMemFree";
 
 static bool is_statement_of(const struct scope *scope, const char *keywords) {
-    return token_among(scope->span.first, keywords) && scope->span.first->scope == scope;
+    struct token *open = scope->span.first->previous;
+    if (token_among(scope->span.first, keywords) && scope->span.first->scope == scope)
+        return true;
+    /* As in `FOR_EACH(row) { ... }`. */
+    struct token *macro = token_is(open->previous, ")") ? open->previous->partner->previous : open->previous;
+    return token_is(open, "{") && macro && macro->symbol->macros.count &&
+           span_mentions((struct span){macro, macro->next}, keywords);
 }
 
 /* Whether, within the region, a lambda or a statement with one of the keywords stands around the token. */
@@ -44,23 +50,25 @@ static bool is_jump_out(const struct site *site, struct token *token) {
                                                                                                      : "");
 }
 
-static bool is_assigned_in_region(const struct site *site, const struct symbol *symbol) {
-    SPAN_EACH (token, site->span)
+static bool is_assigned(struct span span, const struct symbol *symbol) {
+    SPAN_EACH (token, span)
         if (token->symbol == symbol && (assignment_at(token) || token_is(token->previous, "&")))
             return true;
     return false;
 }
 
 /* The outer variable that this token frees, closes or destroys, or null. */
-static const struct token *released_variable(const struct site *site, const struct token *token) {
+static const struct token *released_variable(const struct site *site, struct token *token) {
     const struct token *name = NULL;
     if (token_is(token, "delete"))
         name = token_is(token->next, "[") ? token_skip(token->next) : token->next;
-    else if (token->kind == TOKEN_NAME && token_is(token->next, "(") &&
+    else if (token->kind == TOKEN_NAME && token_is(token->next, "(") && !token_among(token->previous, ". ->") &&
              (token_among(token, releases) ||
               (string_starts_with(token->symbol->text, "cu") && strstr(token->symbol->text, "Destroy"))))
         name = token->next->next;
-    if (!name || name->kind != TOKEN_NAME || is_assigned_in_region(site, name->symbol))
+    /* Trials see when device memory is replaced, as a workspace that grows is, but not host memory. */
+    struct span earlier = {site->place, token_is(token, "cudaFree") ? site->span.end : token};
+    if (!name || name->kind != TOKEN_NAME || is_assigned(earlier, name->symbol))
         return NULL;
     const struct declaration *local = scope_lookup(name->symbol, name);
     return (local ? !span_holds(site->span, local->name) : name->symbol->globals.count > 0) ? name : NULL;

@@ -6,10 +6,17 @@ bool site_refuse(struct site *site, struct location where, const char *message) 
     return false;
 }
 
-const struct scope *function_around(const struct token *token) {
+bool is_in_body(const struct token *token) {
     const struct scope *scope = token->scope;
-    if (!scope || scope->kind < SCOPE_BLOCK)
-        return NULL;
+    if (!scope || scope->kind == SCOPE_CLASS)
+        return false;
+    /* A function's own scope holds only its head, and a lambda's only its body. */
+    return scope->kind == SCOPE_FUNCTION ? !span_holds(scope->span, scope->head.first)
+                                         : !token_is(scope->span.first, "template");
+}
+
+const struct scope *function_around(const struct token *token) {
+    const struct scope *scope = is_in_body(token) ? token->scope : NULL;
     while (scope && scope->kind != SCOPE_FUNCTION)
         scope = scope->parent;
     return scope;

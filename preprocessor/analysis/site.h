@@ -83,6 +83,8 @@ void keys_compute(struct site *site, const char *flags);
 void locals_check(struct site *site);
 void region_check(struct site *site);
 void region_plan(struct site *site);
+/* Part of variables_plan. */
+void paths_note(struct site *site);
 /* The region's own tokens, and those of the functions, lambdas and macros that it reaches. */
 span_list variables_code(struct site *site);
 
@@ -98,7 +100,8 @@ loop_list loops_reached(const struct site *site);
 struct symbol *launch_kernel(struct span launch);
 /* The kernel that the statement declares, or null. */
 struct symbol *statement_kernel(const struct statement *statement);
-/* The innermost function or lambda whose body holds the token, or null. */
+bool is_in_body(const struct token *token);
+/* The innermost function or lambda whose body holds the token; null also if a macro writes its head. */
 const struct scope *function_around(const struct token *token);
 bool is_in_device_code(const struct token *token);
 bool span_holds(struct span span, const struct token *token);

@@ -2,10 +2,9 @@
 #include "analysis/copy.h"
 
 #include "analysis/constant.h"
+#include "analysis/uses.h"
 #include "gputune/abi.h"
 #include "syntax/declarator.h"
-
-static const char copies[] = "cudaMemcpy cudaMemcpyAsync cudaMemcpyToSymbol cudaMemcpyToSymbolAsync memcpy";
 
 /* The variables that such a local is made from are as good as named: a lambda's, or `void *arguments[] = {&n}`. */
 static bool leads_to_variables(const struct node *local) {
@@ -35,91 +34,8 @@ span_list variables_code(struct site *site) {
     return code;
 }
 
-static bool is_use_of(const struct token *token, const struct declaration *variable) {
-    return token->symbol == variable->name->symbol && token != variable->name && !name_is_foreign(token);
-}
-
-static bool is_source_of_copy(const struct token *use) {
-    const struct token *token = use->previous;
-    if (!token_is(token, ","))
-        return false;
-    for (token = token->previous; token->previous && !token_among(token, "( , ;"); token = token->previous)
-        if (token_closes(token) && token->partner)
-            token = token->partner;
-    return token_is(token, "(") && token_among(token->previous, copies);
-}
-
-static bool only_reads_target(const struct token *use) {
-    if (!token_is(use->next, "[") || !use->next->partner)
-        return is_source_of_copy(use);
-    const struct token *after = token_skip(use->next);
-    return !token_among(use->previous, "& ++ --") && !token_among(after, "= += -= *= /= %= &= |= ^= <<= ++ -- . [ ->");
-}
-
-/* Of a pointer. Any use that is not understood may write. */
-static unsigned traits_of_uses(span_list code, const struct declaration *variable) {
-    bool keeps_target = true, has_arrow = false, is_indexed = false;
-    VECTOR_EACH (span, code) {
-        SPAN_EACH (token, *span) {
-            if (!is_use_of(token, variable) ||
-                (scope_lookup(token->symbol, token) && scope_lookup(token->symbol, token) != variable))
-                continue;
-            keeps_target &= only_reads_target(token);
-            has_arrow |= token_is(token->next, "->");
-            is_indexed |= token_among(token->next, "[ + ++ +=");
-        }
-    }
-    if (variable->scope)
-        SPAN_EACH (token, variable->scope->span)
-            has_arrow |= is_use_of(token, variable) && token_is(token->next, "->");
-    return (keeps_target ? GPUTUNE_KEEPS_TARGET : 0) | (has_arrow && !is_indexed ? GPUTUNE_ONE_OBJECT : 0);
-}
-
-static bool is_set_first(const struct site *site, const struct declaration *variable) {
-    struct token *use = site->place;
-    while (use != site->span.end && !is_use_of(use, variable))
-        use = use->next;
-    if (use == site->span.end || !token_is(use->next, "="))
-        return false;
-    for (const struct token *token = use->next; token != site->span.end && !token_is(token, ";"); token = token->next)
-        if (is_use_of(token, variable))
-            return false;
-    bool begins_loop = token_is(use->previous, "(") && token_is(use->previous->previous, "for");
-    bool is_unconditional = token_is(site->place, "{") && token_among(use->previous, "; { }") && use->scope &&
-                            use->scope->parent == site->place->scope;
-    return begins_loop || is_unconditional || use == site->place;
-}
-
-/* Its bytes are whatever was on the stack, and would make each run a new shape. */
-static bool was_never_set(const struct site *site, const struct declaration *variable) {
-    if (!variable->statement || variable->scope->kind == SCOPE_CLASS || !span_is_empty(variable->initializer) ||
-        span_find(variable->specifiers, "static extern"))
-        return false;
-    for (const struct token *token = variable->name; token != site->place; token = token->next)
-        if (is_use_of(token, variable))
-            return false;
-    for (const struct scope *scope = site->place->scope; scope && scope != variable->scope; scope = scope->parent)
-        if (scope->kind == SCOPE_LOOP && scope->span.first != site->place)
-            return false;
-    return true;
-}
-
-static bool is_reference(const struct declaration *variable) {
-    const struct token *before = variable->name->previous;
-    return token_among(token_is(before, "...") ? before->previous : before, "& &&");
-}
-
-bool is_own_parameter(const struct site *site, const struct declaration *variable) {
-    return site->is_function && variable && variable->scope == site->place->scope && !is_reference(variable);
-}
-
-static unsigned traits_of_local(const struct site *site, span_list code, const struct declaration *variable) {
-    return traits_of_uses(code, variable) | (is_own_parameter(site, variable) ? GPUTUNE_PRIVATE : 0) |
-           (is_set_first(site, variable) || was_never_set(site, variable) ? GPUTUNE_UNSET : 0);
-}
-
 /* What the compiler knows is part of the code, and a bit-field has no address. */
-static bool has_value_to_note(const struct site *site, const struct node *node) {
+static bool has_value_to_note(const struct node *node) {
     const struct declaration *last = node->declarations.items[node->declarations.count - 1];
     bool is_compiled = last->kind == DECLARATION_CONSTANT &&
                        (!last->statement || span_find(last->specifiers, "constexpr") ||
@@ -127,7 +43,11 @@ static bool has_value_to_note(const struct site *site, const struct node *node) 
                          constant_evaluate((struct span){last->name, last->name->next}, (binding_list){0}).is_known));
     bool is_bit_field = last->scope->kind == SCOPE_CLASS && token_is(last->name->next, ":");
     return last->kind <= DECLARATION_CONSTANT && !is_compiled && !is_bit_field && !node_is_lambda(node) &&
-           !node->symbol->macros.count && scope_lookup(node->symbol, site->place) == last;
+           !node->symbol->macros.count;
+}
+
+static bool is_hidden(const struct site *site, const struct node *node) {
+    return scope_lookup(node->symbol, site->place) != node->declarations.items[node->declarations.count - 1];
 }
 
 /* Once for each branch of a conditional that declares it. */
@@ -145,7 +65,7 @@ static void note_recomputed(struct site *site) {
     struct plan_region *region = site->plan->region;
     VECTOR_EACH (element, site->used) {
         const struct node *node = *element;
-        if (node->kind != NODE_LOCAL || !has_value_to_note(site, node))
+        if (node->kind != NODE_LOCAL || !has_value_to_note(node) || is_hidden(site, node))
             continue;
         const char *name = node->symbol->text,
                    *call = arena_format(site->arena, "gputune_notes.recomputed(\"%s\"", name);
@@ -184,7 +104,7 @@ static bool is_static_member(const struct scope *function, const struct scope *m
 /* Members of a base class are names that gtpp cannot resolve, so a member function's object always counts. */
 static bool has_object(const struct site *site, node_list locals) {
     const struct scope *function = site->is_function ? site->place->scope : function_around(site->place),
-                       *outer = function->parent;
+                       *outer = function ? function->parent : NULL;
     if (outer && outer->kind == SCOPE_BLOCK && outer->span.first == function->span.first)
         outer = outer->parent; /* of a template's parameters */
     if (outer && outer->kind == SCOPE_CLASS)
@@ -199,6 +119,16 @@ static bool has_object(const struct site *site, node_list locals) {
     return span_mentions(site->span, "this");
 }
 
+static bool calls_own_members(const struct site *site, node_list locals) {
+    VECTOR_EACH (local, locals)
+        if ((*local)->declarations.items[0]->kind == DECLARATION_FUNCTION)
+            return true;
+    SPAN_EACH (token, site->span)
+        if (token_is(token, "this") && (!token_is(token->next, "->") || token_among(token->next->next->next, "( <")))
+            return true;
+    return false;
+}
+
 static void note_globals(struct site *site, span_list code, node_list reached) {
     VECTOR_EACH (node, reached) {
         VECTOR_EACH (element, (*node)->declarations) {
@@ -207,7 +137,7 @@ static void note_globals(struct site *site, span_list code, node_list reached) {
                 span_is_empty(global->template_head) && !token_is(global->name->previous, "::") &&
                 !declaration_is_device_data(global) && !span_mentions(global->specifiers, "__shared__"))
                 VECTOR_PUSH(site->arena, site->plan->region->globals,
-                            {global->name->symbol->text, traits_of_uses(code, global),
+                            {global->name->symbol->text, traits_of_global(code, global),
                              copy_insertion_point(site, statement_last_token(global->statement))});
         }
     }
@@ -230,16 +160,23 @@ void variables_plan(struct site *site) {
     span_list code = variables_code(site);
     note_recomputed(site);
     if (has_object(site, locals))
-        snippet_add_text(site->arena, &region->variables, " gputune_notes(\"*this\", 0, *this);");
+        snippet_add_text(site->arena, &region->variables,
+                         arena_format(site->arena, " gputune_notes(\"*this\", %u, *this);",
+                                      calls_own_members(site, locals) ? 0 : GPUTUNE_KEEPS_TARGET));
     VECTOR_EACH (node, locals) {
         const struct declaration *variable = (*node)->declarations.items[(*node)->declarations.count - 1];
         const char *name = (*node)->symbol->text;
-        if (has_value_to_note(site, *node))
+        if (has_value_to_note(*node) && is_hidden(site, *node) && variable->kind == DECLARATION_VARIABLE)
+            site_refuse(
+                site, variable->name->where,
+                "the region reaches this variable, and another of the same name hides it there; rename one of them");
+        else if (has_value_to_note(*node) && !is_hidden(site, *node))
             add_note(site, &region->variables, *node,
                      arena_format(site->arena, "gputune_notes(\"%s\", %u, %s%s);", name,
                                   traits_of_local(site, code, variable), name,
                                   token_is(variable->name->previous, "...") ? "..." : ""));
     }
+    paths_note(site);
     note_params(site);
     note_globals(site, code, reached);
 }

@@ -209,6 +209,8 @@ static void add_prologue(const struct emitter *emitter, struct text *out) {
         has_region |= site->region != NULL;
     text_format(out, "#ifndef __GPUTUNE__\n#define __GPUTUNE__ 1\n#endif\n#include \"%s/include/gputune/%s.cuh\"\n",
                 prefix, has_region ? "region" : "dispatch");
+    VECTOR_EACH (name, emitter->plan->own_calls)
+        text_format(out, "#undef %s\n", *name);
     render_position(out, (struct location){emitter->plan->main, 0, 0}, NULL, true);
     /* With -rdc, the linker drops a static kernel that only templates refer to, so a plain function does. */
     text_format(out,

@@ -120,7 +120,7 @@ struct plan_host_global {
 /* The user's text stays where it is, as the original. Code is added before it and after its last token. */
 struct plan_region {
     struct location last;
-    snippet result_type; /* empty for a statement */
+    snippet result_type; /* empty for a statement or a constructor */
     snippet varied;
     snippet variables, recomputed; /* statements that note the original's variables, and a variant's own */
     VECTOR(struct plan_host_global) globals;
@@ -135,7 +135,7 @@ struct plan_holder {
 
 struct plan_site {
     const char *name, *code_key;
-    const char *kernel;         /* empty for a region */
+    const char *kernel;         /* by which messages name its clones; for a region, the first that is cloned */
     struct plan_region *region; /* null for a launch */
     struct plan_holder *holder;
     const char *clauses_key; /* of the requirements, which can keep a variant from compiling but change no result */
@@ -181,6 +181,7 @@ struct plan {
     const char *unit_key; /* of all the unit's code, without comments and directives */
     VECTOR(struct plan_site) sites;
     VECTOR(struct location) directive_lines;
+    string_list own_calls; /* those that region.cuh would rename, and that the program declares for itself */
     VECTOR(struct plan_mark) marks;
     VECTOR(struct plan_inclusion) inclusions;
 };

@@ -1,6 +1,7 @@
 #include "capture/variables.h"
 
 #include "core/element.h"
+#include <dlfcn.h>
 
 static void add_part(struct reach *reach, struct part part) {
     struct part *added = LIST_ADD(reach->capture->parts);
@@ -58,6 +59,23 @@ static void add_host_pointer(struct reach *reach, const struct gputune_variable 
         obstruct_no_memory(reach->obstacle);
 }
 
+/* An object such as a map or a smart pointer keeps its state elsewhere, and what the region calls may change that. */
+static void add_hidden_state(struct reach *reach, struct gputune_variable object, const void *bytes, size_t size) {
+    bool is_safe = object.traits & GPUTUNE_LEADS_ON ? false : object.traits & (GPUTUNE_KEEPS_TARGET | GPUTUNE_CONST);
+    for (size_t index = 0; !is_safe && index < size / sizeof(uint64_t); index++) {
+        uint64_t word = element_bits(GPUTUNE_UINT64, bytes, index);
+        struct extent allocation;
+        Dl_info library;
+        object.target = (void *)(uintptr_t)word;
+        if (word - (uintptr_t)bytes >= size && reach_may_be_address(reach, word) &&
+            address_locate(word, &allocation) != ADDRESS_DEVICE && !dladdr(object.target, &library))
+            add_host_pointer(reach, &object);
+    }
+    object.target = NULL;
+    if (!is_safe && object.traits & GPUTUNE_POLYMORPHIC)
+        add_host_pointer(reach, &object);
+}
+
 void variables_add(void *context, const struct gputune_variable *variable) {
     struct reach *reach = context;
     struct part own = {.address = variable->address,
@@ -73,6 +91,10 @@ void variables_add(void *context, const struct gputune_variable *variable) {
     if (reach_root(reach, (struct root){.address = (uintptr_t)own.address, .kind = ROOT_FOUND}, variable->name))
         return;
     reach_pointers_in(reach, variable, &own);
+    if (variable->traits & GPUTUNE_SEALED && variable->target_size < 0)
+        add_hidden_state(reach, *variable, own.address, own.size);
+    if (variable->traits & GPUTUNE_SEALED_TARGET && !is_on_gpu)
+        add_hidden_state(reach, *variable, variable->target, variable->target_size);
     if (variable->resize && !is_on_gpu)
         own.role = PART_IGNORED;
     if (!(variable->traits & GPUTUNE_CONST))
@@ -131,16 +153,35 @@ void variables_add_section(struct reach *reach, const struct gputune_section *se
         add_part(reach, part);
 }
 
+/* By a known part; by `scratch`; or by a member that is noted on its own, such as a vector with its pointers. */
+static bool is_accounted_for(const struct reach *reach, const struct gputune_variable *pointer) {
+    if (part_around(reach, pointer->target, 1))
+        return true;
+    LIST_EACH (part, reach->capture->parts) {
+        if (part->role != PART_IGNORED)
+            continue;
+        if (lies_within(pointer->address, pointer->size, part->address, part->size) && !pointer->resize)
+            return true;
+        for (size_t index = 0; pointer->target && index < part->size / sizeof(uint64_t); index++)
+            if (lies_within(part->address, part->size, pointer->address, pointer->size) &&
+                element_bits(GPUTUNE_UINT64, part->address, index) == (uintptr_t)pointer->target)
+                return true;
+    }
+    return false;
+}
+
 bool variables_copy(struct reach *reach) {
     struct capture *capture = reach->capture;
     uint64_t total = 0;
-    LIST_EACH (pointer, reach->host_pointers)
-        if (!capture->has_out && !part_around(reach, pointer->target, 1))
-            return obstruct(
-                reach->obstacle, OBSTACLE_MACHINE,
-                "'%s' points to host memory of unknown length, which trials could not restore; name all that the "
-                "region writes with out(...), host memory too, as in out(%s[0:n])",
-                pointer->name, pointer->name);
+    LIST_EACH (pointer, reach->host_pointers) {
+        if (capture->has_out || is_accounted_for(reach, pointer))
+            continue;
+        return obstruct(
+            reach->obstacle, OBSTACLE_MACHINE,
+            "'%s' leads to host memory of unknown extent, which trials could not restore; name all that the "
+            "region writes with out(...), host memory too, as in out(result, on_host[0:n])",
+            pointer->name);
+    }
     LIST_EACH (part, capture->parts)
         total += part->size;
     if (total && host_memory_available() < 3 * total)

@@ -125,7 +125,12 @@ void host_parts_summarize(const struct capture *capture) {
 
 static bool is_new_allocation(const struct capture *capture, uint64_t word) {
     struct extent allocation;
-    return !capture_block_at(capture, word) && address_locate(word, &allocation) == ADDRESS_DEVICE;
+    if (address_locate(word, &allocation) != ADDRESS_DEVICE)
+        return false;
+    LIST_EACH (block, capture->blocks)
+        if (block->extent.begin == allocation.begin)
+            return false;
+    return true;
 }
 
 const char *host_parts_find_new_allocation(const struct capture *capture) {

@@ -26,6 +26,15 @@ struct errand {
 
 static const struct gputune_choice original = {.combination = GPUTUNE_ORIGINAL};
 
+/* The first run may stand as the program's own. */
+static int may_free(const void *context, const void *address) {
+    const struct replica *replica = context;
+    LIST_EACH (block, replica->capture.blocks)
+        if (block->extent.begin == (uintptr_t)address)
+            return replica->in_place->runs == 1;
+    return true;
+}
+
 /* The region may use any stream, so its time is from an idle device to an idle device. */
 static void run_unguarded(void *context) {
     struct errand *errand = context;
@@ -34,8 +43,8 @@ static void run_unguarded(void *context) {
     errand->code = driver.cuEventRecord(gpu->began, gpu->stream) ?: driver.cuStreamSynchronize(gpu->stream);
     if (errand->code)
         return;
-    errand->failure =
-        call->run(call->context, errand->variant->combination, errand->variant->numbers, !errand->is_timed);
+    errand->failure = call->run(call->context, errand->variant->combination, errand->variant->numbers,
+                                &(struct gputune_trial){!errand->is_timed, errand->replica, may_free});
     errand->code = driver.cuCtxSynchronize() ?: driver.cuEventRecord(gpu->ended, gpu->stream);
 }
 
@@ -49,7 +58,8 @@ static struct phrase find_damage(const struct replica *replica) {
     const struct capture *capture = &replica->capture;
     const char *name = host_parts_find_broken_seal(capture);
     if (name)
-        return phrase_format("changes '%s', an object that cannot be restored (scratch(...) allows that)", name);
+        return phrase_format(
+            "changes '%s', an object that cannot be restored and so stays changed (scratch(...) allows that)", name);
     LIST_EACH (root, capture->roots)
         if (is_freed(&capture->blocks.items[root->block]))
             return phrase_format("frees %s", root->name);
@@ -122,6 +132,17 @@ static bool report_damage(struct errand *errand) {
                     "the region cannot be repeated, because it %.300s", self->damage.text);
 }
 
+/* Whatever such a region does, it does where trials can neither see nor undo it. */
+static bool has_no_visible_effect(const struct replica *replica) {
+    LIST_EACH (root, replica->capture.roots)
+        if (root->kind != ROOT_READ_ONLY)
+            return false;
+    for (size_t index = 0; index < replica->capture.buffers.count; index++)
+        if (replica_summaries(replica)[index].changed_words)
+            return false;
+    return true;
+}
+
 static bool ask(struct replica *replica, struct request request, const struct gputune_launch *launch,
                 struct reply *reply) {
     struct in_place *self = replica->in_place;
@@ -135,6 +156,8 @@ static bool ask(struct replica *replica, struct request request, const struct gp
         .is_timed = request.kind == REQUEST_TIME};
     *reply = (struct reply){.outcome = OUTCOME_DONE};
     CUresult code = carry_out(&errand, request);
+    if (!code && self->runs == 1 && reply->outcome == OUTCOME_DONE && has_no_visible_effect(replica))
+        self->damage = phrase_format("changes nothing that gputune can see; name its results with out(...)");
     if (*self->damage.text)
         return report_damage(&errand);
     return !code || give_up(replica, code);

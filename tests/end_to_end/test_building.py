@@ -75,3 +75,22 @@ def test_program_without_a_gpu_gets_its_own_error(project):
     (site,) = project.log()["sites"]
     assert done.stdout.startswith("CUDA error") and site["decision"] == "original"
     assert site["reason"].startswith("there is no ")
+
+
+@pytest.mark.parametrize("standard", ["c++14", "c++20"])
+def test_generated_code_compiles_in_each_standard(project, standard):
+    source = (
+        (TESTS / "programs/real_source.cu").read_text()
+        + """
+    struct Pool { void cudaMalloc(int); };
+    template <class Work> void run(Pool &pool, Work work) {
+    #pragma gputune param(WIDTH: 2)
+        { pool.cudaMalloc(WIDTH); work(); }
+    }
+    void use(Pool &pool, int count) { run(pool, [&] { count++; }); }"""
+    )
+    assert (
+        "do not compile"
+        not in project.build(source, *STRICT, f"-std={standard}", "-DCCCL_IGNORE_DEPRECATED_CPP_DIALECT", "-c").stderr
+    )
+    assert "_ZN4Pool10cudaMallocEi" in project.call("nm", "app").stdout

@@ -72,6 +72,12 @@ def in_kernel(lines):
 
 LOOP = "for (int i = 0; i < 9; i++) ++*out;"
 CASES += [
+    (in_region("@delete out; out = new int;"), "cannot release what was made outside"),
+    (in_region("step(); }", setup="int @k; auto step = [&] { k++; }; { int k;"), "hides it there"),
+    (
+        in_function(f"{PARAM}\nWITH(fill<<<1, TILE>>>(@out));", "#define WITH(...) { int *out = 0; __VA_ARGS__; }"),
+        "declared inside the macro call",
+    ),
     (
         in_function("#pragma gputune param(@N: 8)\nset<4><<<1, 1>>>();", "template <int N> __global__ void set() {}"),
         "name what is passed there",

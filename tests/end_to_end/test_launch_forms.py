@@ -144,3 +144,16 @@ def test_ceil_div_in_a_clause_is_the_built_in_one(fake_gpu):
     body = """#pragma gputune param(B: 256) block(B) grid(ceil_div(1000L, B)) scratch(ran)
     fill<<<ceil_div(1000, 32), 32>>>(out, ran, 1000, 1);"""
     assert fake_gpu.tune(program(before + FILL, body))[0] == "256 1000"
+
+
+def test_launch_in_a_lambda_or_under_a_head_that_a_macro_writes(fake_gpu):
+    before = f"""{FILL}
+    #define STEP(name) void name(int *out, int *ran)
+    STEP(first) {{
+        int threads = 32;
+    {DIRECTIVE}
+        {LAUNCH};
+    }}"""
+    fake_gpu.build(program(before, f"first(out, ran);\n[&](int threads) {{\n{DIRECTIVE}\n{LAUNCH};\n}}(32);"))
+    output, sites = fake_gpu.run()
+    assert (output, len(sites)) == ("256 2000", 2)

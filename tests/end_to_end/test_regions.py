@@ -158,7 +158,7 @@ def test_host_memory_of_unknown_length_needs_a_section(gpu):
     code = f"{ADD} copy[5] += 1 + source[0];"
     after = 'printf(" %g", copy[5]);'
     output, site = gpu.tune(block(code, setup=setup, after=after))
-    assert (output, site["decision"]) == ("0 2 1", "original") and "out(copy[0:n])" in site["reason"]
+    assert (output, site["decision"]) == ("0 2 1", "original") and "'copy' leads to host memory" in site["reason"]
     output, site = gpu.tune(block(code, "out(data, copy[0:n])", setup=setup, after=after))
     assert (output, site["decision"]) == ("1 2 1", "tuned")
 
@@ -239,3 +239,89 @@ def test_function_may_change_its_own_parameters(fake_gpu):
     }"""
     output, site = fake_gpu.tune(program("step(data, n, 5, ran);", before))
     assert (output, statuses(site)) == ("1 2", {2: "ok", 3: "ok"})
+
+
+HIDDEN_STATE = {
+    "smart pointer": ("std::unique_ptr<int> state(new int());", "++*state.get();", "*state"),
+    "map": ("std::map<int, int> state = {{0, 0}};", "state[0]++;", "state[0]"),
+    "method": ("Counter state;", "state.step();", "state.counts[0]"),
+    "virtual": ("Base *state = new Derived();", "state->step();", "((Derived *)state)->count"),
+    "reference": ("int *state = new int();", "int &count = state[0]; count++;", "*state"),
+    "bytes": ("char *state = new char();", "++*state;", "*state"),
+    "pointer in a struct": ("View state = {new int()};", "state.count[0]++;", "*state.count"),
+}
+HIDING_TYPES = """#include <memory>
+struct Counter { std::vector<int> counts = {0}; void step(); };
+void Counter::step() { counts[0]++; }
+struct View { int *count; };
+struct Base { virtual void step() = 0; };
+struct Derived : Base { int count = 0; void step() override { count++; } };"""
+
+
+def test_state_that_trials_could_not_restore_keeps_them_from_running(fake_gpu):
+    body = "".join(
+        f'{{ {setup}\n#pragma gputune param(MODE: 1, 2)\n{{ {ADD} {code} }}\nprintf("%d ", int({shown})); }}\n'
+        for setup, code, shown in HIDDEN_STATE.values()
+    )
+    fake_gpu.build(program(body, HIDING_TYPES))
+    output, sites = fake_gpu.run()
+    assert output == "1 " * len(HIDDEN_STATE) + f"-1 {1 + len(HIDDEN_STATE)}"
+    assert ["leads to host memory" in site["reason"] for site in sites] == [True] * len(HIDDEN_STATE)
+
+
+def test_region_without_a_visible_effect_runs_once(fake_gpu):
+    before = "float *buffer() { static float *data = to_device(counting<float>(100)); return data; }"
+    body = "#pragma gputune param(MODE: 1, 2)\n{ add<<<2, 64>>>(buffer(), n, MODE); }\ndata = buffer();"
+    output, site = fake_gpu.tune(program(body, before))
+    assert output == "-1 2" and "changes nothing that gputune can see" in site["reason"]
+
+
+def test_names_that_no_declaration_in_scope_explains_are_restored(fake_gpu):
+    before = """#define DECLARE(name) int name = 0
+    #define FOR(k, end) for (int k = 0; k < end; k++)
+    struct Base { std::vector<int> inherited = {0}; };
+    struct Part { std::vector<int> items = {0}; };
+    struct Solver : Base {
+        std::vector<int> own = {0};
+        Part part;
+        Solver(float *data, int n) {
+            DECLARE(made);
+            [&, captured = 0]() mutable {
+    #pragma gputune param(MODE: 1, 2)
+                FOR(k, 2) {
+                    if (k) continue;
+                    add<<<2, 64>>>(data, n, MODE);
+                    this->own[k]++; inherited[0]++; part.items[0]++; made++; captured++;
+                }
+                printf("%d %d %d %d %d ", own[0], inherited[0], part.items[0], made, captured);
+            }();
+        }
+    };"""
+    output, site = fake_gpu.tune(program("Solver solver(data, n);", before))
+    assert (output, site["decision"]) == ("1 1 1 1 1 -1 2", "tuned")
+
+
+def test_variant_cannot_free_what_the_program_goes_on_with(fake_gpu):
+    code = "if (MODE == 1) { cudaFree(data); cudaMalloc(&data, 800); }" + ADD
+    output, site = fake_gpu.tune(block(code))
+    assert (output, details(site)[1]) == ("2 2", "it frees memory that the region was given")
+
+
+def test_sizes_in_a_short_vector_are_part_of_the_shape(fake_gpu):
+    before = """#pragma gputune param(MODE: 1, 2)
+    void step(float *data, const std::vector<int> &sizes) { add<<<1, MODE == 1 ? 64 : 128>>>(data, sizes[0], MODE); }"""
+    fake_gpu.build(program("step(data, {64}); step(data, {100});", before, 'printf(" %g", to_host(data, n)[99]);'))
+    output, sites = fake_gpu.run()
+    assert (output, [site["best"]["config"]["MODE"] for site in sites]) == ("-1 3 101", [1, 2])
+
+
+def test_recursive_function_and_constructor_are_regions(fake_gpu):
+    before = f"""#pragma gputune param(MODE: 1, 2)
+    void descend(float *data, int n, int depth) {{ {ADD} if (depth) descend(data, n, depth - 1); }}
+    struct Once {{
+    #pragma gputune param(MODE: 1, 2)
+        Once(float *data, int n) {{ {ADD} }}
+    }};"""
+    fake_gpu.build(program("descend(data, n, 1); Once once(data, n);", before))
+    output, sites = fake_gpu.run()
+    assert (output, [site["best"]["config"]["MODE"] for site in sites]) == ("-1 4", [1, 1, 1])

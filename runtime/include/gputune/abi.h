@@ -111,6 +111,8 @@ enum gputune_trait {
     GPUTUNE_SEALED = 1 << 6, /* copying its bytes back would not restore it */
     GPUTUNE_SEALED_TARGET = 1 << 7,
     GPUTUNE_HIDES_POINTERS = 1 << 8, /* its target is an array of pointers */
+    GPUTUNE_LEADS_ON = 1 << 9,       /* it is called, or used with an arrow, so being const protects nothing */
+    GPUTUNE_POLYMORPHIC = 1 << 10,   /* it may be part of a larger object */
 };
 
 /* Gives a container this many bytes of elements, unless that is below zero. Returns them, and sets their size. */
@@ -142,6 +144,13 @@ struct gputune_services {
 /* Called in place of abort() when an assert fails while the library is trying a variant's host code. */
 typedef void gputune_escape(const char *assertion);
 
+/* What a region's calls of the CUDA runtime need to know during one run. */
+struct gputune_trial {
+    int is_validated; /* and not timed */
+    const void *context;
+    int (*may_free)(const void *context, const void *address);
+};
+
 struct gputune_call {
     unsigned abi_version; /* always first */
     const struct gputune_site *site;
@@ -169,7 +178,7 @@ struct gputune_call {
     int is_capturing, has_pending_error;
     void (*list_variables)(void *context, const struct gputune_services *services);
     /* Returns null, or why the run failed. */
-    const char *(*run)(void *context, int combination, const long long *numbers, int is_validated);
+    const char *(*run)(void *context, int combination, const long long *numbers, const struct gputune_trial *trial);
 };
 
 struct gputune_choice {

@@ -135,7 +135,7 @@ inline void *kernel_function(const void *kernel) {
 }
 
 /* What is the same for every site of a translation unit. */
-struct module {
+struct translation_unit {
     const char *library;
     const void *marker;
     const gputune_global *globals;
@@ -144,7 +144,7 @@ struct module {
 struct meeting {
     const gputune_site &site;
     void *&site_state;
-    module unit;
+    translation_unit unit;
     launch &written;
     const gputune_value *original_values;
     const gputune_value *keys;

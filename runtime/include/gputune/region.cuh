@@ -80,10 +80,12 @@ template <class Result, class Written, class Variables, class Variants> struct r
         return returned.get();
     }
 
-    const char *try_out(int combination, const long long *numbers, bool is_validated) {
+    const char *try_out(int combination, const long long *numbers, const gputune_trial *terms) {
         const char *refusal = "it throws an exception";
-        trial::begin(is_validated);
+        trial::begin(terms);
         attempt([&] { refusal = run(combination, numbers); });
+        if (trial::current().has_kept_memory)
+            refusal = "it frees memory that the region was given";
         cudaError_t error = trial::end();
         return error ? cudaGetErrorString(error) : refusal;
     }
@@ -99,7 +101,7 @@ template <class Result, class Written, class Variables, class Variants> struct r
 
 template <class Callbacks> __attribute__((noinline)) gputune_choice choose_region(const meeting &at, Callbacks code) {
     /* Another region's trial is running, and the library would not answer. */
-    if (trial::current().is_running)
+    if (trial::current().terms)
         return {GPUTUNE_ORIGINAL};
     gputune_services deaf = {};
     deaf.variable = [](void *, const gputune_variable *) {};
@@ -109,11 +111,11 @@ template <class Callbacks> __attribute__((noinline)) gputune_choice choose_regio
     call.list_variables = [](void *self, const gputune_services *services) {
         ((Callbacks *)self)->describe.list(*services);
     };
-    call.run = [](void *self, int combination, const long long *numbers, int is_validated) {
-        return ((Callbacks *)self)->describe.try_out(combination, numbers, is_validated);
+    call.run = [](void *self, int combination, const long long *numbers, const gputune_trial *terms) {
+        return ((Callbacks *)self)->describe.try_out(combination, numbers, terms);
     };
     gputune_choice choice = ask_library(at, call);
-    if (trial::current().is_running) /* a failed assert left it */
+    if (trial::current().terms) /* a failed assert left it */
         trial::end();
     return choice;
 }
@@ -156,6 +158,7 @@ Result dispatch_region(const meeting &at, memo &recent, const char *instance, Wr
 #define cudaGetLastError() gputune_get_last_error()
 #define cudaPeekAtLastError() gputune_peek_at_last_error()
 #define cudaMalloc(...) gputune_allocate(__VA_ARGS__)
+#define cudaFree(...) gputune_free(__VA_ARGS__)
 #define cudaStreamBeginCapture(...) gputune_begin_capture(__VA_ARGS__)
 #define cudaStreamEndCapture(...) gputune_end_capture(__VA_ARGS__)
 #endif

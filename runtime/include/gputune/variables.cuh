@@ -16,6 +16,8 @@ template <class T>
 using is_sealed = std::integral_constant<bool, !std::is_trivially_copyable<bare<T>>::value ||
                                                    !std::is_copy_assignable<bare<T>>::value>;
 
+template <class T> struct bytes_of { alignas(T) unsigned char bytes[sizeof(T)]; };
+
 template <class T, class = void> struct can_grow : std::false_type {};
 template <class T>
 struct can_grow<T, typename std::enable_if<!is_sealed<typename T::allocator_type::value_type>::value &&
@@ -40,9 +42,9 @@ class notes {
     explicit notes(launch &into) : shape(&into), services(nullptr) {}
     explicit notes(const gputune_services &library) : shape(nullptr), services(&library) {}
 
-    /* Several, or none, for a pack. */
+    /* Several, or none, for a pack. What is no lvalue has turned out to be a constant. */
     template <class... Types> void operator()(const char *name, unsigned traits, Types &&...variables) {
-        int in_order[] = {0, (note(name, traits, variables), 0)...};
+        int in_order[] = {0, (std::is_lvalue_reference<Types>::value ? note(name, traits, variables) : void(), 0)...};
         (void)in_order;
     }
 
@@ -88,6 +90,7 @@ class notes {
 
     template <class T> static gputune_variable describe(const char *name, unsigned traits, T &variable) {
         traits |= (std::is_const<T>::value ? GPUTUNE_CONST : 0) | (is_sealed<T>::value ? GPUTUNE_SEALED : 0);
+        traits |= std::is_polymorphic<T>::value && !__is_final(T) ? GPUTUNE_POLYMORPHIC : 0;
         gputune_type type = std::is_pointer<T>::value ? GPUTUNE_UINT64 : element_of<T>::value;
         return {name, traits, (void *)__builtin_addressof(variable), nullptr, sizeof(T), -1, type};
     }
@@ -100,12 +103,15 @@ class notes {
         if (services)
             services->variable(services->context, &described);
         else if (!std::is_array<T>::value || (sizeof(T) <= LONGEST_LIST_IN_SHAPE && described.type < GPUTUNE_HALF))
-            add_to_shape<typename std::remove_cv<T>::type>(name, traits, described.address);
+            add_to_shape<
+                typename std::conditional<is_sealed<T>::value, bytes_of<T>, typename std::remove_cv<T>::type>::type>(
+                name, traits, described.address);
     }
 
     template <class T> void note(const char *name, unsigned traits, T &pointer, tag<POINTER>) {
         typedef typename std::remove_pointer<T>::type target;
-        constexpr bool is_text = std::is_same<bare<typename std::remove_pointer<target>::type>, char>::value;
+        constexpr bool is_text = std::is_pointer<target>::value &&
+                                 std::is_same<bare<typename std::remove_pointer<target>::type>, char>::value;
         constexpr bool is_struct = std::is_class<target>::value && !std::is_same<bare<target>, FILE>::value;
         constexpr bool is_handle = std::is_class<target>::value && !(is_struct && is_complete<target>::value);
         traits |= (std::is_const<target>::value ? GPUTUNE_CONST_TARGET : 0) |
@@ -152,16 +158,31 @@ class notes {
         return nullptr;
     }
 
+    template <class T> void add_list_to_shape(const char *name, unsigned traits, T &container, std::false_type) {
+        size_t count = container.size();
+        add_to_shape<size_t>(name, traits, &count);
+    }
+
+    /* A few integers are likely to be sizes. Any other container than a vector or an array may be on the device. */
+    template <class T> void add_list_to_shape(const char *name, unsigned traits, T &container, std::true_type) {
+        typedef bare<typename std::remove_pointer<decltype(container.data())>::type> element;
+        add_list_to_shape(name, traits, container, std::false_type());
+        size_t count = container.size(), offset = (size_t)container.data() - (size_t)__builtin_addressof(container);
+        if ((can_grow<bare<T>>::value || offset < sizeof container) && count * sizeof(element) <= LONGEST_LIST_IN_SHAPE)
+            for (size_t index = 0; index < count; index++)
+                add_to_shape<element>(name, traits, (const void *)(container.data() + index));
+    }
+
     template <class T> void note(const char *name, unsigned traits, T &container, tag<CONTAINER>) {
         typedef typename std::remove_pointer<decltype(container.data())>::type element;
-        size_t count = container.size();
         if (shape)
-            return add_to_shape<size_t>(name, traits, &count);
+            return add_list_to_shape(name, traits, container, std::integral_constant < bool,
+                                     std::is_integral<element>::value && sizeof(element) != 1 > ());
         traits |= (std::is_const<element>::value && !can_grow<T>::value ? GPUTUNE_CONST_TARGET : 0) |
                   (is_sealed<element>::value ? GPUTUNE_SEALED_TARGET : 0);
         gputune_variable described = describe(name, traits, container);
         described.target = (void *)container.data();
-        described.target_size = count * sizeof(element);
+        described.target_size = container.size() * sizeof(element);
         described.target_type = element_of<element>::value;
         described.resize = resizer<T>(can_grow<T>());
         services->variable(services->context, &described);

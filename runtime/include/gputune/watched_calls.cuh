@@ -1,12 +1,14 @@
 /* The few CUDA calls that a file with a region makes through gputune. Outside a trial each is the call itself. */
 #pragma once
 #pragma GCC system_header
+#include "abi.h"
 
 namespace gputune {
 
 /* A variant that cannot be launched must not reach the program's error check, which would end the run. */
 struct trial {
-    bool is_running, is_validated;
+    const gputune_trial *terms; /* null unless one is running */
+    bool has_kept_memory;
     cudaError_t error;
 
     static trial &current() {
@@ -14,9 +16,9 @@ struct trial {
         return state;
     }
 
-    static void begin(bool is_validated) {
+    static void begin(const gputune_trial *terms) {
         (void)cudaGetLastError();
-        current() = {true, is_validated, cudaSuccess};
+        current() = {terms, false, cudaSuccess};
     }
 
     static cudaError_t end() {
@@ -28,7 +30,7 @@ struct trial {
 
 inline cudaError_t excused(cudaError_t error) {
     trial &state = trial::current();
-    if (!state.is_running)
+    if (!state.terms)
         return error;
     state.error = state.error ? state.error : error;
     return cudaSuccess;
@@ -58,11 +60,20 @@ __host__ __device__ inline cudaError_t gputune_peek_at_last_error() {
 /* A temporary buffer would come back with the last trial's contents, and hide a missing write. */
 template <class T> __host__ __device__ cudaError_t gputune_allocate(T **address, size_t size) {
     cudaError_t error = cudaMalloc((void **)(void *)address, size);
-    if (!error && size && gputune::trial::current().is_validated) {
+    if (!error && size && gputune::trial::current().terms && gputune::trial::current().terms->is_validated) {
         (void)cudaMemset((void *)*address, 0, size);
         (void)cudaDeviceSynchronize();
     }
     return error;
+}
+
+/* The program goes on with what it had before the trials, so a variant must not free that. */
+__host__ __device__ inline cudaError_t gputune_free(void *address) {
+    gputune::trial &state = gputune::trial::current();
+    if (!state.terms || state.terms->may_free(state.terms->context, address))
+        return cudaFree(address);
+    state.has_kept_memory = true;
+    return cudaSuccess;
 }
 
 inline cudaError_t gputune_begin_capture(cudaStream_t stream, cudaStreamCaptureMode mode) {
