@@ -3,7 +3,8 @@
 #include "base/diagnostics.h"
 #include "base/files.h"
 #include "driver/blame.h"
-#include "driver/depfile.h"
+#include "driver/includes.h"
+#include "driver/names.h"
 #include "driver/process.h"
 #include <errno.h>
 #include <stdio.h>
@@ -17,26 +18,35 @@ struct build {
     struct outcome failure; /* the one to show, if the build cannot be saved */
 };
 
-static struct outcome write_translation(struct build *build, struct input *input, bool tags_variants) {
+static struct outcome own_failure(const char *messages) {
+    return (struct outcome){.status = 1, .was_interrupted = true, .messages = messages};
+}
+
+static void translate(struct build *build, struct input *input, bool tags_variants) {
     input->options.tags_variants = tags_variants;
     input->files = emit_translation(build->arena, input->plan, &input->options);
     input->argument->replacement = input->files.items[0].path;
+    includes_insert_forced(build->command, input->files);
+}
+
+static struct outcome write_translation(struct build *build, struct input *input, bool tags_variants) {
+    translate(build, input, tags_variants);
     VECTOR_EACH (file, input->files)
         if (!folder_create(build->arena, path_folder(build->arena, file->path)) ||
             !file_write(build->arena, file->path, text_string(&file->text), file->text.length))
-            return (struct outcome){
-                1, true, arena_format(build->arena, "gtpp: error: cannot write %s: %s\n", file->path, strerror(errno))};
+            return own_failure(
+                arena_format(build->arena, "gtpp: error: cannot write %s: %s\n", file->path, strerror(errno)));
     return (struct outcome){0};
 }
 
-static struct outcome compile_alone(struct build *build, const struct input *input, const char *source) {
-    const char *object = arena_format(build->arena, "%s/trial.o", input->options.folder);
-    return process_run(build->arena, command_trial_words(build->command, source, object));
+static const char *trial_object(struct build *build, const struct input *input) {
+    return arena_format(build->arena, "%s/trial.o", input->options.folder);
 }
 
 static struct outcome compile_translation(struct build *build, struct input *input, bool tags_variants) {
     struct outcome outcome = write_translation(build, input, tags_variants);
-    return outcome.status ? outcome : compile_alone(build, input, input->files.items[0].path);
+    string_list words = command_trial_words(build->command, input->files.items[0].path, trial_object(build, input));
+    return outcome.status ? outcome : process_run(build->arena, words, true);
 }
 
 static combination_list built_combinations(struct build *build, const struct input *input) {
@@ -80,8 +90,9 @@ static bool drop_by_bisection(struct build *build, struct input *input, struct o
 /* A mistake in the program itself is best told by nvcc, on the file as the user wrote it. */
 static bool compiles_as_written(struct build *build, struct input *input) {
     struct outcome outcome = {0};
+    string_list words = command_plain_trial_words(build->command, input->argument->value, trial_object(build, input));
     if (!input->is_known_to_compile)
-        outcome = compile_alone(build, input, input->argument->value);
+        outcome = process_run(build->arena, words, true);
     if (outcome.status)
         build->failure = outcome;
     input->is_known_to_compile = !outcome.status;
@@ -133,7 +144,7 @@ static bool report_broken_clause(struct build *build, const struct plan_site *si
             failed->error_line <= source_line(line->source, line->end - 1)) {
             struct diagnostics diagnostics = {.messages = {.arena = build->arena}};
             report_error(&diagnostics, *line, "in this directive: %s", failed->compile_error);
-            build->failure = (struct outcome){1, false, text_string(&diagnostics.messages)};
+            build->failure = (struct outcome){.status = 1, .messages = text_string(&diagnostics.messages)};
             return true;
         }
     }
@@ -148,21 +159,49 @@ static bool has_sound_clauses(struct build *build, input_list inputs) {
     return true;
 }
 
+/* Shows what the last run of nvcc said, and mends what it wrote. A failed compile leaves a dependency file too. */
 static int finish(struct build *build, input_list inputs) {
+    struct outcome *last = &build->failure;
+    int cause = 0;
+    VECTOR_EACH (input, inputs) {
+        last->messages = names_restore_in_messages(build->arena, input->files, last->messages);
+        if (!names_restore_in_outputs(build->command, input->files, &last->output))
+            cause = errno;
+    }
+    fputs(last->messages, stderr);
+    if (fwrite(text_string(&last->output), 1, last->output.length, stdout) < last->output.length || fflush(stdout))
+        cause = errno;
+    if (cause && cause != EPIPE)
+        fprintf(stderr, "gtpp: error: cannot write nvcc's output: %s\n", strerror(cause));
+    if (last->status || cause)
+        return last->status ? last->status : 1;
     VECTOR_EACH (input, inputs) {
         blame_remember(build->arena, input->plan, build->command->nvcc);
         VECTOR_EACH (site, input->plan->sites)
             report_dropped(site);
-        if (!depfile_repair(build->command, input->files)) {
-            perror("gtpp: error: cannot rewrite the dependency file");
-            return 1;
-        }
     }
     return 0;
 }
 
+/* Whether the copies can be given all the headers that the user's files would get. */
+static bool arrange_includes(struct build *build, input_list inputs) {
+    const char *forced = NULL;
+    VECTOR_EACH (input, inputs) {
+        translate(build, input, false);
+        if (input->has_computed_include)
+            includes_keep_folders(build->command, input->files);
+        forced = forced ? forced : includes_find_forced(build->command, input->files);
+    }
+    const char *hindrance = forced ? includes_take_over_forced(build->command) : NULL;
+    if (hindrance)
+        fprintf(stderr, "gtpp: error: -include names %s, which needs translating, so %s\n", forced, hindrance);
+    return !hindrance;
+}
+
 int build_run(struct command *command, input_list inputs) {
     struct build build = {.arena = command->arena, .command = command};
+    if (!arrange_includes(&build, inputs))
+        return 1;
     VECTOR_EACH (input, inputs)
         blame_recall(build.arena, input->plan, command->nvcc);
     do {
@@ -171,9 +210,8 @@ int build_run(struct command *command, input_list inputs) {
             if (!build.failure.status)
                 build.failure = write_translation(&build, input, false);
         if (!build.failure.status)
-            build.failure = process_run(build.arena, command_words(command));
+            build.failure = process_run(build.arena, command_words(command), !command_find(command, ROLE_RUNS));
     } while (build.failure.status && !build.failure.was_interrupted && drop_culprits(&build, inputs) &&
              has_sound_clauses(&build, inputs));
-    fputs(build.failure.messages, stderr);
-    return build.failure.status ? build.failure.status : finish(&build, inputs);
+    return finish(&build, inputs);
 }

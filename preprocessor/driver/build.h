@@ -9,6 +9,7 @@ struct input {
     struct plan *plan;
     struct emit_options options;
     translation files;
+    bool has_computed_include;
     bool is_known_to_compile; /* under plain nvcc */
 };
 typedef VECTOR(struct input) input_list;

@@ -3,13 +3,16 @@
 #include "base/files.h"
 #include "driver/build.h"
 #include "driver/process.h"
+#include "driver/survey.h"
 #include "gputune/abi.h"
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-static const char usage[] = "usage: gtpp [/path/to/nvcc] [--gputune-emit] NVCC-ARGUMENTS\n"
+static const char usage[] = "usage: gtpp [ccache] [/path/to/nvcc] [--gputune-emit] NVCC-ARGUMENTS\n"
                             "\n"
                             "Compiles like nvcc, and expands each '#pragma gputune' into variants that are tuned\n"
                             "when the program runs. A call without directives goes to nvcc untouched.\n"
@@ -23,7 +26,7 @@ static const char usage[] = "usage: gtpp [/path/to/nvcc] [--gputune-emit] NVCC-A
 
 struct invocation {
     const char *launched_nvcc;
-    string_list words;
+    string_list launchers, words;
     bool emits;
 };
 
@@ -32,11 +35,31 @@ static int fail(const char *message, const char *subject) {
     return 1;
 }
 
+/* As in nvcc, nvcc-13.0 and nvcc_wrapper, but not nvcc_test.cu. */
+static bool names_nvcc(const char *name) {
+    const char *suffix = strrchr(name, '.');
+    return string_starts_with(name, "nvcc") && (!suffix || !suffix[1 + strspn(suffix + 1, "0123456789")]);
+}
+
+/* A build system that takes gtpp for a launcher puts other launchers and the compiler, which may be gtpp too, before
+ * the arguments. Returns the index of the first of those. */
+static int read_programs(struct arena *arena, int count, char **words, struct invocation *invocation) {
+    int index = 1;
+    for (; index < count && words[index][0] != '-' && !invocation->launched_nvcc; index++) {
+        const char *name = path_name(words[index]);
+        if (names_nvcc(name))
+            invocation->launched_nvcc = words[index];
+        else if (string_among(name, "ccache sccache"))
+            VECTOR_PUSH(arena, invocation->launchers, words[index]);
+        else if (!string_equal(name, "gtpp"))
+            break;
+    }
+    return index;
+}
+
 /* Returns an exit status if the call is already answered, or else -1. */
 static int read_invocation(struct arena *arena, int count, char **words, struct invocation *invocation) {
-    if (count > 1 && string_equal(path_name(words[1]), "nvcc"))
-        invocation->launched_nvcc = words[1];
-    for (int index = invocation->launched_nvcc ? 2 : 1; index < count; index++) {
+    for (int index = read_programs(arena, count, words, invocation); index < count; index++) {
         if (!string_starts_with(words[index], "--gputune-"))
             VECTOR_PUSH(arena, invocation->words, words[index]);
         else if (string_equal(words[index], "--gputune-emit"))
@@ -56,22 +79,26 @@ static int read_invocation(struct arena *arena, int count, char **words, struct 
 /* Adds the source to `inputs` if it has directives. A file that cannot be read is left for nvcc to complain of. */
 static bool examine_source(struct command *command, struct command_argument *argument, bool emits, input_list *inputs) {
     struct arena *arena = command->arena;
+    struct unit_options options = command_unit_options(command);
+    bool is_piped = string_equal(argument->value, "-");
+    if (!emits && !is_piped && !survey_may_find_directive(arena, argument->value, &options))
+        return true;
     size_t length = 0;
-    const char *text = file_read(arena, argument->value, &length);
-    if (!text && (emits || errno == EFBIG))
+    const char *text = is_piped ? process_peek_input(arena, &length) : file_read(arena, argument->value, &length);
+    if (!text && (emits || is_piped || errno == EFBIG))
         return !fail("cannot read ", arena_format(arena, "%s: %s", argument->value, strerror(errno)));
     if (!text)
         return true;
     struct diagnostics diagnostics = {.messages = {.arena = arena}};
-    struct unit_options options = command_unit_options(command);
     struct unit *unit = unit_load(arena, &diagnostics, source_create(arena, argument->value, text, length), &options);
     if (!unit->directive_count)
         return !emits || fwrite(text, 1, length, stdout) == length;
+    if (is_piped && !emits)
+        return !fail("a source with directives cannot come from standard input; save it in a file", "");
     struct plan *plan = analyse(unit, command_code_flags(command));
     fputs(text_string(&diagnostics.messages), stderr);
-    if (unit->has_computed_include)
-        VECTOR_PUSH(arena, command->added_words, arena_format(arena, "-I%s.", path_folder(arena, argument->value)));
-    VECTOR_PUSH(arena, *inputs, {.argument = argument, .plan = plan});
+    VECTOR_PUSH(arena, *inputs,
+                {.argument = argument, .plan = plan, .has_computed_include = unit->has_computed_include});
     return plan != NULL;
 }
 
@@ -95,10 +122,23 @@ static int print_translations(struct arena *arena, input_list inputs) {
     return fflush(stdout) != 0;
 }
 
+/* A source's path goes into debug information and the names of anonymous namespaces, so the same call takes the same
+ * folder, for the sake of reproducible builds and compiler caches. A folder that exists is never used. */
+static const char *create_temporary_folder(const struct command *command) {
+    struct arena *arena = command->arena;
+    const char *temporary = getenv("TMPDIR"), *parent = path_real(arena, temporary && *temporary ? temporary : "/tmp");
+    if (!parent)
+        return NULL;
+    struct text call = {.arena = arena};
+    text_format(&call, "%ld %s", (long)getuid(), path_real(arena, "."));
+    VECTOR_EACH (argument, command->arguments)
+        text_format(&call, "\n%s\n%s", argument->words[0], argument->value);
+    const char *folder = arena_format(arena, "%s/gtpp-%.16s", parent, string_digest(arena, call.bytes, call.length));
+    return mkdir(folder, 0700) == 0 ? folder : mkdtemp(arena_format(arena, "%s/gtpp-XXXXXX", parent));
+}
+
 static int build_in_temporary_folder(struct command *command, input_list inputs) {
-    const char *temporary = getenv("TMPDIR"),
-               *parent = path_real(command->arena, temporary && *temporary ? temporary : "/tmp");
-    char *folder = parent ? mkdtemp(arena_format(command->arena, "%s/gtpp-XXXXXX", parent)) : NULL;
+    const char *folder = create_temporary_folder(command);
     if (!folder)
         return fail("cannot make a temporary folder: ", strerror(errno));
     set_options(command->arena, inputs, folder);
@@ -107,13 +147,16 @@ static int build_in_temporary_folder(struct command *command, input_list inputs)
     return status;
 }
 
-static int forward_untouched(struct arena *arena, const char *nvcc, string_list words) {
+static int forward_untouched(const struct command *command, string_list words) {
+    struct arena *arena = command->arena;
     string_list all = {0};
-    VECTOR_PUSH(arena, all, nvcc);
+    VECTOR_EACH (launcher, command->launchers)
+        VECTOR_PUSH(arena, all, *launcher);
+    VECTOR_PUSH(arena, all, command->nvcc);
     VECTOR_EACH (word, words)
         VECTOR_PUSH(arena, all, *word);
     process_replace(arena, all);
-    return fail("cannot run ", arena_format(arena, "%s: %s", nvcc, strerror(errno)));
+    return fail("cannot run ", arena_format(arena, "%s: %s", all.items[0], strerror(errno)));
 }
 
 static bool has_cuda_source(const struct command *command) {
@@ -127,6 +170,7 @@ static int run(struct arena *arena, const struct invocation *invocation) {
     const char *setting = getenv("GPUTUNE_NVCC");
     const char *wanted = invocation->launched_nvcc ? invocation->launched_nvcc : setting && *setting ? setting : NULL;
     struct command command = command_parse(arena, process_find_nvcc(arena, wanted), invocation->words);
+    command.launchers = invocation->launchers;
     input_list inputs = {0};
     bool is_sound = true;
     if (!command_find(&command, ROLE_COMPILES_NOTHING))
@@ -142,8 +186,7 @@ static int run(struct arena *arena, const struct invocation *invocation) {
     if (!command.nvcc)
         return wanted ? fail("cannot find the compiler ", wanted)
                       : fail("cannot find nvcc; put the CUDA Toolkit's bin folder on PATH, or set GPUTUNE_NVCC", "");
-    return inputs.count ? build_in_temporary_folder(&command, inputs)
-                        : forward_untouched(arena, command.nvcc, invocation->words);
+    return inputs.count ? build_in_temporary_folder(&command, inputs) : forward_untouched(&command, invocation->words);
 }
 
 int main(int count, char **words) {

@@ -12,7 +12,11 @@ enum option_form {
 enum option_role {
     ROLE_CODE,    /* may change the compiled code */
     ROLE_NEUTRAL, /* cannot */
-    ROLE_PRODUCT, /* says what to produce, and where: left out of a trial compile */
+    ROLE_HOST_OPTIONS,
+    ROLE_PRODUCT, /* this and the next, up to ROLE_COMPILES_NOTHING, say what to produce: left out of a trial compile */
+    ROLE_PREPROCESSES,
+    ROLE_LISTS_DEPENDENCIES,
+    ROLE_RUNS,
     ROLE_OUTPUT,
     ROLE_OUTPUT_FOLDER,
     ROLE_DEPFILE,

@@ -1,0 +1,7 @@
+/* Most of a project's files have no directive, and should cost no more than under nvcc. Scanning all of their headers
+ * to tokens would, so this first searches the bytes. */
+#pragma once
+#include "syntax/unit.h"
+
+/* False only if unit_load would find no directive in the source or in its headers. */
+bool survey_may_find_directive(struct arena *arena, const char *path, const struct unit_options *options);
