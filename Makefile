@@ -27,7 +27,7 @@ all: $(addprefix $(BUILD)/,$(PRODUCT))
 
 # `setup` installs what is missing; a plain build only names it.
 setup:
-	@NVCC="$(NVCC)" CC="$(CC)" sh .ci/needs install build test
+	@NVCC="$(NVCC)" CC="$(CC)" sh .ci/needs install build test extra
 needs:
 	@NVCC="$(NVCC)" CC="$(CC)" sh .ci/needs check build
 $(BUILD)/has-needs:

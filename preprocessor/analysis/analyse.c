@@ -172,7 +172,7 @@ struct plan *analyse(struct unit *unit, const char *flags) {
     plan->unit_key = keys_of_unit(unit, arena_format(unit->arena, "%s%s", flags, analysis.system_headers.digest));
     VECTOR_EACH (inclusion, unit->inclusions)
         VECTOR_PUSH(unit->arena, plan->inclusions, {inclusion->name, inclusion->file->source});
-    sighting_list sightings = survey_unit(unit, statements);
+    sighting_list sightings = sightings_find(unit, statements);
     VECTOR_EACH (sighting, sightings)
         if (sighting->directive)
             sort_directive(&analysis, sighting);

@@ -1,6 +1,6 @@
 /* One site while it is analysed: the state that the passes of this folder share, and the passes in their order. */
 #pragma once
-#include "analysis/survey.h"
+#include "analysis/sightings.h"
 #include "plan/plan.h"
 #include "syntax/scope.h"
 #include "syntax/system_headers.h"

@@ -166,6 +166,18 @@ static bool has_cuda_source(const struct command *command) {
     return false;
 }
 
+/* nvcc gives such a file to the host compiler, which ignores a directive without a word. */
+static void warn_of_host_source(struct arena *arena, const struct command_argument *argument) {
+    const char *suffix = argument->role == ROLE_INPUT ? strrchr(argument->value, '.') : NULL;
+    const char *text =
+        suffix && string_among(suffix, ".c .cc .cpp .cxx") ? file_read(arena, argument->value, NULL) : NULL;
+    if (text && strstr(text, "pragma gputune"))
+        fprintf(stderr,
+                "%s: warning: directives have no effect here, because the file is not compiled as CUDA; name it .cu, "
+                "or give -x cu\n",
+                argument->value);
+}
+
 static int run(struct arena *arena, const struct invocation *invocation) {
     const char *setting = getenv("GPUTUNE_NVCC");
     const char *wanted = invocation->launched_nvcc ? invocation->launched_nvcc : setting && *setting ? setting : NULL;
@@ -173,10 +185,12 @@ static int run(struct arena *arena, const struct invocation *invocation) {
     command.launchers = invocation->launchers;
     input_list inputs = {0};
     bool is_sound = true;
-    if (!command_find(&command, ROLE_COMPILES_NOTHING))
-        VECTOR_EACH (argument, command.arguments)
-            if (command_is_cuda_source(&command, argument))
-                is_sound &= examine_source(&command, argument, invocation->emits, &inputs);
+    VECTOR_EACH (argument, command.arguments) {
+        if (!command_is_cuda_source(&command, argument))
+            warn_of_host_source(arena, argument);
+        else if (!command_find(&command, ROLE_COMPILES_NOTHING))
+            is_sound &= examine_source(&command, argument, invocation->emits, &inputs);
+    }
     if (!is_sound)
         return 1;
     if (invocation->emits && !has_cuda_source(&command))

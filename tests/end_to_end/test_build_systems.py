@@ -217,13 +217,7 @@ def test_debug_build_is_reproducible_and_has_the_users_lines(project):
     assert compile_for_debugging() == code
 
 
-@pytest.mark.parametrize(
-    "standard",
-    [
-        "c++14",
-        pytest.param("c++20", marks=pytest.mark.xfail(strict=True, reason="dispatch.cuh begins a line with 'module'")),
-    ],
-)
+@pytest.mark.parametrize("standard", ["c++14", "c++20"])
 def test_debug_object_compiles_in_each_standard_without_a_warning(project, standard):
     project.write("site.cu", WHOLE)
     strict = ["-Xcompiler", "-Wall,-Wextra,-Werror", "-Werror", "all-warnings"]

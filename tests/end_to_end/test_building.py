@@ -94,3 +94,9 @@ def test_generated_code_compiles_in_each_standard(project, standard):
         not in project.build(source, *STRICT, f"-std={standard}", "-DCCCL_IGNORE_DEPRECATED_CPP_DIALECT", "-c").stderr
     )
     assert "_ZN4Pool10cudaMallocEi" in project.call("nm", "app").stdout
+
+
+def test_directive_in_a_host_source_is_not_ignored_in_silence(project):
+    project.write("host.cpp", "#pragma gputune param(n: 1, 2)\nint twice(int n) { return 2 * n; }\n")
+    assert project.call("gtpp", "-c", "host.cpp").stderr.startswith("host.cpp: warning: directives have no effect")
+    assert project.call("gtpp", "-x", "cu", "-c", "host.cpp").stderr == ""

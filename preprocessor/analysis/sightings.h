@@ -11,7 +11,7 @@ struct sighting {
 };
 typedef VECTOR(struct sighting) sighting_list;
 
-sighting_list survey_unit(struct unit *unit, statement_list statements);
+sighting_list sightings_find(struct unit *unit, statement_list statements);
 /* The launch's tokens within its statement, which in a macro's argument may hold more. Empty if it is malformed. */
 struct span sighting_launch(struct arena *arena, const struct sighting *launch);
 

@@ -1,4 +1,4 @@
-#include "analysis/survey.h"
+#include "analysis/sightings.h"
 
 #include <string.h>
 
@@ -79,7 +79,7 @@ static void walk(struct survey *survey, statement_list statements, struct surrou
     }
 }
 
-sighting_list survey_unit(struct unit *unit, statement_list statements) {
+sighting_list sightings_find(struct unit *unit, statement_list statements) {
     struct survey survey = {.unit = unit};
     walk(&survey, statements, (struct surroundings){0});
     VECTOR_EACH (sighting, survey.sightings) {
