@@ -5,16 +5,31 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_BYTES = 1 << 20 };
+/* The sanitizer sees an overrun only if what lies between allocations is poisoned. */
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+enum { GAP_BYTES = 64 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, bytes) ((void)0)
+enum { GAP_BYTES = 0 };
+#endif
+
+enum { ALIGNMENT = _Alignof(max_align_t) };
+enum { SMALLEST_CHUNK_BYTES = 64 << 10, LARGEST_CHUNK_BYTES = 1 << 20 };
 
 struct chunk {
     struct chunk *previous;
-    size_t used, capacity;
     _Alignas(max_align_t) char bytes[];
 };
 
 struct arena {
     struct chunk *newest;
+    char *unused;
+    size_t unused_bytes, chunk_bytes;
 };
 
 static void *allocate_or_exit(size_t bytes) {
@@ -27,7 +42,9 @@ static void *allocate_or_exit(size_t bytes) {
 }
 
 struct arena *arena_create(void) {
-    return allocate_or_exit(sizeof(struct arena));
+    struct arena *arena = allocate_or_exit(sizeof *arena);
+    arena->chunk_bytes = SMALLEST_CHUNK_BYTES;
+    return arena;
 }
 
 void arena_destroy(struct arena *arena) {
@@ -39,18 +56,29 @@ void arena_destroy(struct arena *arena) {
     free(arena);
 }
 
+static char *add_chunk(struct arena *arena, size_t bytes) {
+    struct chunk *chunk = allocate_or_exit(sizeof *chunk + bytes);
+    chunk->previous = arena->newest;
+    arena->newest = chunk;
+    return chunk->bytes;
+}
+
 void *arena_allocate(struct arena *arena, size_t bytes) {
-    bytes = (bytes + sizeof(max_align_t) - 1) / sizeof(max_align_t) * sizeof(max_align_t);
-    struct chunk *chunk = arena->newest;
-    if (!chunk || chunk->capacity - chunk->used < bytes) {
-        size_t capacity = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
-        chunk = allocate_or_exit(sizeof *chunk + capacity);
-        chunk->previous = arena->newest;
-        chunk->capacity = capacity;
-        arena->newest = chunk;
+    size_t taken = (bytes + GAP_BYTES + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (!arena->unused || taken > arena->unused_bytes) {
+        if (taken > arena->chunk_bytes / 4)
+            return add_chunk(arena, bytes);
+        arena->unused = add_chunk(arena, arena->chunk_bytes);
+        arena->unused_bytes = arena->chunk_bytes;
+        ASAN_POISON_MEMORY_REGION(arena->unused, arena->unused_bytes);
+        if (arena->chunk_bytes < LARGEST_CHUNK_BYTES)
+            arena->chunk_bytes *= 2;
     }
-    chunk->used += bytes;
-    return chunk->bytes + chunk->used - bytes;
+    char *memory = arena->unused;
+    arena->unused += taken;
+    arena->unused_bytes -= taken;
+    ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
+    return memory;
 }
 
 char *arena_copy_text(struct arena *arena, const char *text, size_t length) {

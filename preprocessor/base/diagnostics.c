@@ -6,28 +6,36 @@
 
 enum { MOST_ERRORS_SHOWN = 20, CONTEXT_BYTES = 160 };
 
-static bool starts_character(char byte) {
-    return (byte & 0xc0) != 0x80;
+/* A byte that begins no valid UTF-8 sequence is a character by itself, as in Latin-1. */
+static const char *next_character(const char *at) {
+    unsigned char lead = (unsigned char)*at;
+    size_t length = lead < 0xc2 || lead > 0xf4 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+    for (size_t index = 1; index < length; index++)
+        if ((at[index] & 0xc0) != 0x80)
+            return at + 1;
+    return at + length;
 }
 
 static size_t count_characters(const char *begin, const char *end) {
     size_t count = 0;
-    for (; begin < end; begin++)
-        count += starts_character(*begin);
+    for (; begin < end; begin = next_character(begin))
+        count++;
     return count;
 }
 
 static void add_excerpt(struct text *out, const char *line, const char *begin, const char *end) {
-    if (begin - line > CONTEXT_BYTES)
-        line = begin - CONTEXT_BYTES;
-    size_t after = strcspn(begin, "\r\n");
-    const char *line_end = begin + (after < CONTEXT_BYTES ? after : CONTEXT_BYTES);
-    text_append(out, line, (size_t)(line_end - line));
+    while (begin - line > CONTEXT_BYTES)
+        line = next_character(line);
+    const char *line_end = begin;
+    while (*line_end && *line_end != '\n' && line_end - begin < CONTEXT_BYTES)
+        line_end = next_character(line_end);
+    /* A zero would end the messages, and other control characters would reach the terminal. */
+    for (const char *at = line; at < line_end; at++)
+        text_append(out, (unsigned char)*at < ' ' && *at != '\t' ? " " : at, 1);
     text_add(out, "\n");
     /* Repeating the line's tabs keeps the caret in place at any tab width. */
-    for (const char *at = line; at < begin; at++)
-        if (starts_character(*at))
-            text_add(out, *at == '\t' ? "\t" : " ");
+    for (const char *at = line; at < begin; at = next_character(at))
+        text_add(out, *at == '\t' ? "\t" : " ");
     text_add(out, "^");
     for (size_t width = count_characters(begin, end < line_end ? end : line_end); width > 1; width--)
         text_add(out, "~");

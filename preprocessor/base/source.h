@@ -4,7 +4,7 @@
 
 struct source {
     const char *path; /* as the compiler would print it */
-    const char *text; /* without a byte-order mark */
+    const char *text; /* without a byte-order mark, and with every line end as '\n' */
     size_t length;
     VECTOR(size_t) line_starts;
 };
@@ -14,6 +14,7 @@ struct location {
     size_t begin, end;
 };
 
+/* A zero must follow the text. */
 struct source *source_create(struct arena *arena, const char *path, const char *text, size_t length);
 
 /* Lines count from 1. */

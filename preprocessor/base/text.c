@@ -65,10 +65,15 @@ bool string_ends_with(const char *string, const char *suffix) {
 }
 
 bool string_among(const char *string, const char *words) {
-    size_t length = strlen(string);
-    for (const char *at = words; length && (at = strstr(at, string)); at++)
-        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+    for (const char *word = words; *string && (word = strchr(word, *string)); word++) {
+        if (word != words && word[-1] != ' ')
+            continue;
+        size_t length = 1;
+        while (string[length] && string[length] == word[length])
+            length++;
+        if (!string[length] && (word[length] == ' ' || !word[length]))
             return true;
+    }
     return false;
 }
 
@@ -98,7 +103,9 @@ static size_t edit_distance(const char *left, const char *right) {
 }
 
 void suggestion_offer(struct suggestion *suggestion, const char *candidate) {
-    if (strlen(candidate) > LONGEST_SUGGESTION || string_equal(candidate, suggestion->wanted))
+    if (strlen(candidate) > LONGEST_SUGGESTION ||
+        strnlen(suggestion->wanted, LONGEST_SUGGESTION + 1) > LONGEST_SUGGESTION ||
+        string_equal(candidate, suggestion->wanted))
         return;
     size_t distance = edit_distance(suggestion->wanted, candidate);
     bool is_near = distance <= smaller(2, strlen(suggestion->wanted) / 2);
