@@ -1,22 +1,21 @@
-/* Integer constant expressions, after analysis/constant.c has expanded their names. A value may be unknown, and that
- * spreads, except where the other side of && or || settles the result. */
+/* Integer constant expressions, as the terms of syntax/terms.h. A value may be unknown, and that spreads,
+ * except where the other side of && or || settles the result. */
 %require "3.2"
 %define api.pure full
 %define api.prefix {constant_grammar_}
 %define api.token.prefix {CONSTANT_}
 %define api.value.type {struct constant}
-%param {struct constant_reader *reader}
+%param {struct terms *terms}
 %parse-param {struct constant *result}
 %expect 0
 
 %code requires {
-#include "analysis/arithmetic.h"
-struct constant_reader;
+#include "syntax/terms.h"
 }
 
 %code provides {
-int constant_grammar_lex(struct constant *value, struct constant_reader *reader);
-void constant_grammar_error(struct constant_reader *reader, struct constant *result, const char *message);
+int constant_grammar_lex(struct constant *value, struct terms *terms);
+void constant_grammar_error(struct terms *terms, struct constant *result, const char *message);
 }
 
 %token VALUE

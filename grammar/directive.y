@@ -1,11 +1,10 @@
 /* One line of '#pragma gputune': clauses with their arguments. C++ expressions are kept as runs of tokens, for nvcc.
- * Which clause takes which arguments is a table in syntax/directive.c. */
+ * Which clause takes which arguments is a table in syntax/clauses.c. */
 %require "3.2"
 %define api.pure full
 %define api.prefix {directive_grammar_}
 %define api.token.prefix {DIRECTIVE_}
 %define api.value.type union
-%define parse.error verbose
 %define parse.lac full
 %param {struct directive_reader *reader}
 %expect 0
@@ -40,7 +39,7 @@ clauses:
 
 clause:
     CLAUSE '(' arguments ')'        { directive_add_clause(reader, $1.first, $3); }
-  | CLAUSE '(' ')'                  { REFUSE(JOIN($1, $3), "this clause needs an argument"); }
+  | CLAUSE '(' ')'                  { directive_add_clause(reader, $1.first, (argument_list){0}); }
   | CLAUSE '(' arguments ',' ')'    { REFUSE($4, "nothing follows this comma"); }
 
 arguments:

@@ -1,7 +1,7 @@
 /* CUDA C++ as it is saved, unpreprocessed, to tokens with byte spans. The parsers share these tokens.
  * '>' is never doubled, because it may close a template's arguments or a launch's. */
 %option reentrant prefix="scanner_" extra-type="struct scan *"
-%option 8bit never-interactive nodefault noyywrap noinput nounput warn
+%option 8bit full never-interactive nodefault noyywrap noinput nounput warn
 
 %{
 #include "syntax/scan.h"
@@ -11,30 +11,35 @@
 
 %x COMMENT RAW_STRING
 
-SPLICE      \\[ \t]*\r?\n
+SPLICE      \\[ \t]*\n
 NAME        [A-Za-z_$\x80-\xff][A-Za-z0-9_$\x80-\xff]*
 INTEGER     [0-9]('?[A-Za-z0-9_])*
 WHOLE       [0-9]('?[A-Za-z0-9_]|[eEpP][+-])*
 ENCODING    u8|[uUL]
-DELIMITER   [^ ()\\\t\r\n"]{0,16}
+STRING      {ENCODING}?\"({SPLICE}|\\.|[^"\\\n])*
+CHARACTER   {ENCODING}?'({SPLICE}|\\.|[^'\\\n])*
+DELIMITER   [^ ()\\\t\n"]{0,16}
 OPERATOR    "::"|"->"|"..."|".."|"++"|"--"|"&&"|"||"|"##"|"<<<"|"<<="|"<<"|[-+*/%&|^!=<>]=
 
 %%
 
-[ \t\r\f\v]+|{SPLICE}                       ;
+[ \t\f\v]+|{SPLICE}                         ;
 "//"({SPLICE}|[^\n])*                       ;
-\r?\n                                       scan_end_line(yyextra);
+\n                                          scan_end_line(yyextra);
 
-"/*"                                        BEGIN(COMMENT);
+"/*"                                        { scan_open(yyextra); BEGIN(COMMENT); }
 <COMMENT>"*/"                               BEGIN(INITIAL);
 <COMMENT>[^*]+|"*"                          ;
 
-{ENCODING}?R\"{DELIMITER}"("                { yyextra->raw_string_begin = yyextra->begin; BEGIN(RAW_STRING); }
+{ENCODING}?R\"{DELIMITER}"("                { scan_open(yyextra); BEGIN(RAW_STRING); }
 <RAW_STRING>")"{DELIMITER}\"                if (scan_close_raw_string(yyextra)) BEGIN(INITIAL);
 <RAW_STRING>[^)]+|")"                       ;
 
-{ENCODING}?\"({SPLICE}|\\.|[^"\\\n])*\"     scan_add(yyextra, TOKEN_LITERAL);
-{ENCODING}?'({SPLICE}|\\.|[^'\\\n])+'       scan_add(yyextra, TOKEN_LITERAL);
+<COMMENT,RAW_STRING><<EOF>>                 { scan_abandon(yyextra); yyterminate(); }
+
+{STRING}\"|{CHARACTER}'                     scan_add(yyextra, TOKEN_LITERAL);
+    /* As for the compiler, a quote without a partner takes the rest of its line. */
+{STRING}|{CHARACTER}                        scan_add_unterminated(yyextra);
 {NAME}                                      scan_add(yyextra, TOKEN_NAME);
 
     /* In a range such as 1..8, the first dot is no decimal point. */
@@ -51,7 +56,11 @@ void scan_run(struct scan *scan) {
     yyscan_t scanner;
     if (scanner_lex_init_extra(scan, &scanner) != 0)
         yy_fatal_error("out of memory", NULL);
-    scanner__scan_bytes(scan->source->text, (int)scan->source->length, scanner);
+    size_t length = scan->source->length;
+    char *copy = scanner__scan_bytes(scan->source->text, (int)length, scanner)->yy_ch_buf;
+    /* The compiler takes a zero byte for a space, and flex would go back to the token's start at each one. */
+    for (char *zero = copy; (zero = memchr(zero, '\0', length - (size_t)(zero - copy)));)
+        *zero = ' ';
     scanner_lex(scanner);
     scanner_lex_destroy(scanner);
 }

@@ -5,7 +5,6 @@
 %define api.prefix {structure_grammar_}
 %define api.token.prefix {STRUCTURE_}
 %define api.value.type union
-%define parse.error verbose
 %param {struct structure_reader *reader}
 %parse-param {statement_list *result}
 %expect 0

@@ -1,50 +1,14 @@
 /* Expands an expression's names into a flat run of terms, which grammar/constant.y then evaluates. */
 #include "analysis/constant.h"
 
-#include "constant.tab.h"
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
-/* Past these an expression is left to the compiler; they also end macros that refer to themselves. */
-enum { MOST_TERMS = 1024, DEEPEST_EXPANSION = 32 };
-
-struct term {
-    int kind;
-    struct constant value;
-};
+#include "syntax/terms.h"
 
 struct constant_reader {
     binding_list bindings;
-    struct term terms[MOST_TERMS];
-    size_t count, next;
+    struct terms terms;
 };
 
-static const struct {
-    const char *text;
-    int kind;
-} operators[] = {{"||", CONSTANT_OR},        {"&&", CONSTANT_AND},     {"==", CONSTANT_EQUAL},
-                 {"!=", CONSTANT_UNEQUAL},   {"<=", CONSTANT_AT_MOST}, {">=", CONSTANT_AT_LEAST},
-                 {"<<", CONSTANT_SHIFT_LEFT}};
-
 static void expand(struct constant_reader *reader, struct span span, const struct token *place, int depth);
-
-static void add(struct constant_reader *reader, int kind, struct constant value) {
-    if (reader->count < MOST_TERMS)
-        reader->terms[reader->count++] = (struct term){kind, value};
-}
-
-static struct constant read_integer(const char *text) {
-    char digits[80] = "", *rest = NULL;
-    size_t length = 0;
-    for (; *text && length + 1 < sizeof digits; text++)
-        if (*text != '\'')
-            digits[length++] = *text;
-    bool is_binary = digits[0] == '0' && (digits[1] == 'b' || digits[1] == 'B');
-    errno = 0;
-    long long number = is_binary ? strtoll(digits + 2, &rest, 2) : strtoll(digits, &rest, 0);
-    return (struct constant){errno == 0 && !*text && !rest[strspn(rest, "uUlL")], number};
-}
 
 /* Under `#ifndef NAME` with a `#define NAME` next: an include guard or a default. */
 static bool is_guard(const struct branch *branch) {
@@ -67,10 +31,13 @@ static bool is_default(const struct macro *macro) {
 }
 
 /* The definition in force at `place`, or null if that depends on a condition. */
-static const struct macro *certain_macro(const struct symbol *symbol, const struct token *place) {
+static const struct macro *certain_macro(struct constant_reader *reader, const struct symbol *symbol,
+                                         const struct token *place) {
     const struct macro *found = NULL;
     VECTOR_EACH (macro, symbol->macros) {
-        if ((*macro)->line->order > place->order || (found && !found->is_undefinition && is_default(*macro)))
+        if ((*macro)->line->order > place->order || !terms_take_step(&reader->terms))
+            break;
+        if (found && !found->is_undefinition && is_default(*macro))
             continue;
         if (!is_certain((*macro)->line, place))
             return NULL;
@@ -97,26 +64,26 @@ static void expand_constant(struct constant_reader *reader, const struct declara
     for (; span_is_empty(constant->initializer) && constant->previous_enumerator; steps++)
         constant = constant->previous_enumerator;
     struct span value = constant->initializer;
-    add(reader, '(', constant_of(0));
-    add(reader, CONSTANT_VALUE, constant_of(steps));
+    terms_add_operator(&reader->terms, '(');
+    terms_add_value(&reader->terms, constant_of(steps));
     if (!span_is_empty(value)) {
-        add(reader, '+', constant_of(0));
-        add(reader, '(', constant_of(0));
+        terms_add_operator(&reader->terms, '+');
+        terms_add_operator(&reader->terms, '(');
         expand(reader, token_is(value.first, "{") ? token_inside(value.first) : value, constant->name, depth);
-        add(reader, ')', constant_of(0));
+        terms_add_operator(&reader->terms, ')');
     }
-    add(reader, ')', constant_of(0));
+    terms_add_operator(&reader->terms, ')');
 }
 
 static void expand_name(struct constant_reader *reader, const struct token *name, const struct token *place,
                         int depth) {
     VECTOR_EACH (binding, reader->bindings) {
         if (binding->symbol == name->symbol) {
-            add(reader, CONSTANT_VALUE, binding->value);
+            terms_add_value(&reader->terms, binding->value);
             return;
         }
     }
-    const struct macro *macro = depth ? certain_macro(name->symbol, place) : NULL;
+    const struct macro *macro = depth ? certain_macro(reader, name->symbol, place) : NULL;
     const struct declaration *constant =
         depth && !name->symbol->macros.count ? certain_constant(name->symbol, place) : NULL;
     if (macro)
@@ -124,57 +91,29 @@ static void expand_name(struct constant_reader *reader, const struct token *name
     else if (constant)
         expand_constant(reader, constant, depth - 1);
     else
-        add(reader, CONSTANT_VALUE, (struct constant){token_among(name, "true false"), token_is(name, "true")});
-}
-
-static int operator_kind(const struct token *token) {
-    for (size_t index = 0; index < sizeof operators / sizeof *operators; index++)
-        if (token_is(token, operators[index].text))
-            return operators[index].kind;
-    return token->symbol->text[1] ? '$' : (unsigned char)token->symbol->text[0];
+        terms_add_value(&reader->terms, (struct constant){token_among(name, "true false"), token_is(name, "true")});
 }
 
 static void expand(struct constant_reader *reader, struct span span, const struct token *place, int depth) {
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the walk meets `span.end` before the list ends
-    for (struct token *token = span.first; token != span.end && reader->count < MOST_TERMS; token = token->next) {
+    for (struct token *token = span.first; token != span.end && terms_take_step(&reader->terms); token = token->next) {
         struct token *next = token->next == span.end ? NULL : token->next;
         if (token->kind == TOKEN_NAME && token->symbol->is_namespace && token_is(next, "::")) {
             token = next;
             // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): token_is refuses null
         } else if (token->kind <= TOKEN_KEYWORD && token_is(next, "(") && next->partner) {
-            add(reader, CONSTANT_VALUE, (struct constant){0});
+            terms_add_value(&reader->terms, (struct constant){0});
             token = next->partner;
         } else if (token->kind <= TOKEN_KEYWORD) {
             expand_name(reader, token, place, depth);
-        } else if (token->kind == TOKEN_NUMBER) {
-            add(reader, CONSTANT_VALUE, read_integer(token->symbol->text));
-        } else if (token_is(token, ">") && token_is(next, ">")) {
-            add(reader, CONSTANT_SHIFT_RIGHT, constant_of(0));
-            token = next;
         } else {
-            add(reader, operator_kind(token), constant_of(0));
+            token = terms_add_first(&reader->terms, (struct span){token, span.end});
         }
     }
 }
 
-int constant_grammar_lex(struct constant *value, struct constant_reader *reader) {
-    if (reader->next == reader->count)
-        return 0;
-    *value = reader->terms[reader->next].value;
-    return reader->terms[reader->next++].kind;
-}
-
-/* Casts and other C++ that the grammar lacks are no mistake: the value is merely unknown. */
-void constant_grammar_error(struct constant_reader *reader, struct constant *result, const char *message) {
-    (void)reader, (void)message;
-    result->is_known = false;
-}
-
 struct constant constant_evaluate(struct span expression, binding_list bindings) {
-    struct constant result = {0};
     struct constant_reader reader = {.bindings = bindings};
     expand(&reader, expression, expression.first, DEEPEST_EXPANSION);
-    if (reader.count < MOST_TERMS)
-        constant_grammar_parse(&reader, &result);
-    return result;
+    return terms_evaluate(&reader.terms);
 }

@@ -1,6 +1,6 @@
 /* Works out integer expressions through the user's macros and constants, where that is certain without a compiler. */
 #pragma once
-#include "analysis/arithmetic.h"
+#include "base/arithmetic.h"
 #include "syntax/scope.h"
 
 /* A name whose value is given, or is said to be unknown, whatever the source declares. */

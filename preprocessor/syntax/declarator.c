@@ -19,7 +19,24 @@ struct token *declarator_skip_template_heads(struct span span) {
 }
 
 static bool is_function_macro(const struct token *token) {
-    return token->symbol->macros.count && token->symbol->macros.items[0]->takes_arguments;
+    const struct macro *macro = macro_at(token->symbol, token);
+    return macro && macro->takes_arguments;
+}
+
+static bool is_spelt_like_macro(const struct token *token) {
+    return token->kind == TOKEN_NAME && !strpbrk(token->symbol->text, "abcdefghijklmnopqrstuvwxyz");
+}
+
+/* A library's macro, as in `void LAUNCH_BOUNDS(256) scale(...)`: more of a declaration follows than would a function.
+ */
+static bool is_unseen_attribute(const struct token *token, const struct token *end) {
+    const struct token *after = token_skip(token->next);
+    if (after == end || !(is_spelt_like_macro(token) || token_is(token, "requires")))
+        return false;
+    if (after->kind == TOKEN_NAME)
+        return !is_spelt_like_macro(after) && !token_among(after, "override final requires");
+    return token_among(after, type_keywords) ||
+           token_among(after, "__global__ __device__ __host__ __shared__ static inline");
 }
 
 /* The token after an attribute, or after a macro call that may be one; the same token if there is none. */
@@ -27,9 +44,16 @@ static struct token *skip_attribute(struct token *token, const struct token *end
     if (token_is(token, "[") && token_is(token->next, "["))
         return token_skip(token);
     if (token->next != end && token_is(token->next, "(") &&
-        (is_function_macro(token) || token_among(token, attribute_keywords)))
+        (is_function_macro(token) || token_among(token, attribute_keywords) || is_unseen_attribute(token, end)))
         return token_skip(token->next);
     return token;
+}
+
+/* As in `class EXPORTED matrix {`, which has the form of the variable in `struct point origin{`. */
+static bool is_class_attribute(const struct token *token, const struct token *end) {
+    const struct token *name = token->next;
+    return (is_spelt_like_macro(token) || macro_at(token->symbol, token)) && name != end && name->kind == TOKEN_NAME &&
+           !token_is(name, "final") && name->next != end && token_among(name->next, "{ : < final");
 }
 
 /* Reads `struct name : bases { ... }`, or as much of that as is there. */
@@ -41,6 +65,8 @@ static struct token *read_elaborated_type(struct token *key, struct token *end, 
         token = token->next;
     while (token != end && skip_attribute(token, end) != token)
         token = skip_attribute(token, end);
+    while (token != end && is_class_attribute(token, end))
+        token = token->next;
     while (token != end && (token_is(token, "::") || token_is(token, "final") ||
                             (token->kind == TOKEN_NAME && (!name || token_is(token->previous, "::"))))) {
         name = token->kind == TOKEN_NAME && !token_is(token, "final") ? token : name;
@@ -48,8 +74,8 @@ static struct token *read_elaborated_type(struct token *key, struct token *end, 
         if (token != end && token_is(token, "<") && token_skip_angles(token, end))
             token = token_skip_angles(token, end);
     }
-    if (token != end && token_among(token, ": {"))
-        declarator->type_body = span_find((struct span){token, end}, "{");
+    bool may_define = token != end && token_among(token, ": {");
+    declarator->type_body = may_define ? span_find((struct span){token, end}, "{") : NULL;
     if (declarator->type_body || token == end)
         declarator->type_name = name;
     return declarator->type_body ? token_skip(declarator->type_body) : token;
@@ -79,10 +105,16 @@ static void read_indirection(struct token *token, struct declarator *declarator)
     declarator->is_indirect = true;
 }
 
-/* As in `float (*rows)[4]` and `void (*callback)(int)`. */
+static bool is_calling_convention(const struct token *token) {
+    const struct macro *macro = macro_at(token->symbol, token);
+    return macro && (span_is_empty(macro->body) || string_starts_with(macro->body.first->symbol->text, "__"));
+}
+
+/* As in `float (*rows)[4]`, `void (*callback)(int)` and `void (CALLBACK *callback)(int)`. */
 static bool is_wrapped_name(const struct token *open, const struct token *end) {
-    return token_is(open, "(") && token_among(open->next, "* &") && token_skip(open) != end &&
-           token_among(token_skip(open), "( [");
+    if (!token_is(open, "(") || token_skip(open) == end || !token_among(token_skip(open), "( ["))
+        return false;
+    return token_among(is_calling_convention(open->next) ? open->next->next : open->next, "* &");
 }
 
 static void read_wrapped_name(struct token *open, struct declarator *declarator) {
@@ -117,8 +149,12 @@ static struct token *read_keyword(struct token *token, struct token *end, struct
 }
 
 static struct token *read_part(struct token *token, struct token *end, struct declarator *declarator) {
-    if (skip_attribute(token, end) != token)
-        return skip_attribute(token, end);
+    struct token *after = skip_attribute(token, end);
+    /* One branch of a conditional may define a function, and another a macro of the same name. */
+    bool is_definition =
+        declarator->has_type && token->kind == TOKEN_NAME && after != end && token_is(after, "{") && !declarator->name;
+    if (after != token && !is_definition)
+        return after;
     if (token->kind == TOKEN_KEYWORD)
         return read_keyword(token, end, declarator);
     if (token_is(token, "<"))

@@ -1,4 +1,4 @@
-/* A directive's clauses, as spans of its tokens. grammar/directive.y reads their form; directive.c checks it. */
+/* A directive's clauses, as spans of its tokens. grammar/directive.y reads their form; clauses.c checks it. */
 #pragma once
 #include "syntax/structure.h"
 

@@ -25,12 +25,16 @@ struct symbols *symbols_create(struct arena *arena) {
 
 struct symbol *symbols_intern(struct symbols *symbols, const char *text, size_t length) {
     struct arena *arena = symbols->table.arena;
+    if (length == 1 && symbols->single_bytes[(unsigned char)*text])
+        return symbols->single_bytes[(unsigned char)*text];
     void **slot = table_slot(&symbols->table, text, length);
     if (!*slot) {
         struct symbol *symbol = ARENA_NEW(arena, struct symbol);
         symbol->text = arena_copy_text(arena, text, length);
         VECTOR_PUSH(arena, symbols->all, symbol);
         *slot = symbol;
+        if (length == 1)
+            symbols->single_bytes[(unsigned char)*text] = symbol;
     }
     return *slot;
 }
@@ -38,11 +42,25 @@ struct symbol *symbols_intern(struct symbols *symbols, const char *text, size_t 
 void scan_add(struct scan *scan, enum token_kind kind) {
     struct symbol *symbol = symbols_intern(scan->symbols, scan->source->text + scan->begin, scan->end - scan->begin);
     symbol->use_count++;
-    VECTOR_PUSH(scan->symbols->table.arena, scan->tokens,
-                {.kind = symbol->is_keyword ? TOKEN_KEYWORD : kind,
-                 .symbol = symbol,
-                 .where = {scan->source, scan->begin, scan->end}});
+    VECTOR_PUSH(scan->scratch, scan->matches,
+                {symbol, scan->begin, scan->end - scan->begin, symbol->is_keyword ? TOKEN_KEYWORD : kind});
     scan->line_has_token = true;
+}
+
+void scan_add_unterminated(struct scan *scan) {
+    scan_add(scan, TOKEN_PUNCTUATION);
+    scan->matches.items[scan->matches.count - 1].symbol->is_unterminated = true;
+}
+
+void scan_open(struct scan *scan) {
+    scan->opening_begin = scan->begin;
+    scan->opening_end = scan->end;
+}
+
+void scan_abandon(struct scan *scan) {
+    scan->begin = scan->opening_begin;
+    scan->end = scan->opening_end;
+    scan_add_unterminated(scan);
 }
 
 void scan_add_hash(struct scan *scan) {
@@ -51,10 +69,7 @@ void scan_add_hash(struct scan *scan) {
 }
 
 static void add_end(struct scan *scan) {
-    VECTOR_PUSH(scan->symbols->table.arena, scan->tokens,
-                {.kind = TOKEN_END,
-                 .symbol = symbols_intern(scan->symbols, "", 0),
-                 .where = {scan->source, scan->begin, scan->begin}});
+    VECTOR_PUSH(scan->scratch, scan->matches, {symbols_intern(scan->symbols, "", 0), scan->begin, 0, TOKEN_END});
 }
 
 void scan_end_line(struct scan *scan) {
@@ -64,20 +79,27 @@ void scan_end_line(struct scan *scan) {
 }
 
 bool scan_close_raw_string(struct scan *scan) {
-    const char *delimiter = strchr(scan->source->text + scan->raw_string_begin, '"') + 1;
+    const char *delimiter = strchr(scan->source->text + scan->opening_begin, '"') + 1;
     size_t length = strcspn(delimiter, "(");
     if (scan->end - scan->begin != length + 2 || memcmp(scan->source->text + scan->begin + 1, delimiter, length) != 0)
         return false;
-    scan->begin = scan->raw_string_begin;
+    scan->begin = scan->opening_begin;
     scan_add(scan, TOKEN_LITERAL);
     return true;
 }
 
 token_array scan_source(struct symbols *symbols, const struct source *source) {
-    struct scan scan = {.symbols = symbols, .source = source};
+    struct scan scan = {.symbols = symbols, .source = source, .scratch = arena_create()};
     scan_run(&scan);
     scan.begin = source->length;
     scan_end_line(&scan);
     add_end(&scan);
-    return scan.tokens;
+    size_t count = scan.matches.count;
+    token_array tokens = {arena_allocate(symbols->table.arena, count * sizeof(struct token)), 0, count};
+    VECTOR_EACH (match, scan.matches)
+        tokens.items[tokens.count++] = (struct token){.kind = match->kind,
+                                                      .symbol = match->symbol,
+                                                      .where = {source, match->begin, match->begin + match->length}};
+    arena_destroy(scan.scratch);
+    return tokens;
 }

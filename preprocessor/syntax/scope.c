@@ -1,13 +1,67 @@
 #include "syntax/scope.h"
 
+enum { MOST_UNINDEXED_DECLARATIONS = 32 };
+
+struct scope *scope_open(struct arena *arena, enum scope_kind kind, struct scope *parent, struct span span) {
+    struct scope *scope = ARENA_NEW(arena, struct scope);
+    *scope = (struct scope){.kind = kind, .parent = parent, .span = span};
+    return scope;
+}
+
+static void add_to_index(struct table *index, struct declaration *declaration) {
+    void **slot = table_slot(index, &declaration->name->symbol, sizeof(void *));
+    declaration->previous_namesake = *slot;
+    *slot = declaration;
+}
+
+void scope_add(struct arena *arena, struct scope *scope, struct declaration *declaration) {
+    if (scope->declarations.count == MOST_UNINDEXED_DECLARATIONS) {
+        scope->index = ARENA_NEW(arena, struct table);
+        scope->index->arena = arena;
+        VECTOR_EACH (earlier, scope->declarations)
+            add_to_index(scope->index, *earlier);
+    }
+    VECTOR_PUSH(arena, scope->declarations, declaration);
+    if (scope->index)
+        add_to_index(scope->index, declaration);
+}
+
+static bool is_visible(const struct scope *scope, const struct declaration *declaration, const struct token *place) {
+    return scope->kind == SCOPE_CLASS || declaration->name->order <= place->order;
+}
+
+static struct declaration *find(const struct scope *scope, const struct symbol *symbol, const struct token *place) {
+    if (scope->index) {
+        struct declaration *declaration = table_find(scope->index, &symbol, sizeof(void *));
+        while (declaration && !is_visible(scope, declaration, place))
+            declaration = declaration->previous_namesake;
+        return declaration;
+    }
+    for (size_t index = scope->declarations.count; index--;) {
+        struct declaration *declaration = scope->declarations.items[index];
+        if (declaration->name->symbol == symbol && is_visible(scope, declaration, place))
+            return declaration;
+    }
+    return NULL;
+}
+
 struct declaration *scope_lookup(const struct symbol *symbol, const struct token *place) {
-    for (const struct scope *scope = place->scope; scope; scope = scope->parent) {
-        for (size_t index = scope->declarations.count; index--;) {
-            struct declaration *declaration = scope->declarations.items[index];
-            if (declaration->name->symbol == symbol &&
-                (scope->kind == SCOPE_CLASS || declaration->name->order <= place->order))
-                return declaration;
-        }
+    struct declaration *found = NULL;
+    for (const struct scope *scope = place->scope; scope && !found; scope = scope->parent)
+        found = find(scope, symbol, place);
+    return found;
+}
+
+struct declaration *nested_constant_at(const struct token *name) {
+    struct declaration **constants = name->symbol->nested_constants.items;
+    for (size_t low = 0, high = name->symbol->nested_constants.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (constants[middle]->name == name)
+            return constants[middle];
+        if (constants[middle]->name->order < name->order)
+            low = middle + 1;
+        else
+            high = middle;
     }
     return NULL;
 }

@@ -24,8 +24,9 @@ struct declaration {
     struct span declarator;  /* with the initialiser */
     struct span initializer; /* after '=', or with its brackets */
     struct declaration *previous_enumerator;
-    struct token *parameters; /* the '(' of a function */
-    struct scope *members;    /* of a class */
+    struct declaration *previous_namesake; /* in the same scope, if that has an index */
+    struct token *parameters;              /* the '(' of a function */
+    struct scope *members;                 /* of a class */
     bool has_body, is_indirect, is_array, is_in_namespace;
 };
 typedef VECTOR(struct declaration *) declaration_list;
@@ -39,14 +40,20 @@ struct scope {
     struct span span;
     struct span head; /* of a function or lambda: where its specifiers are */
     declaration_list declarations;
+    struct table *index; /* from a symbol to its last declaration, once there are many */
     statement_list assertions;
 };
+
+struct scope *scope_open(struct arena *arena, enum scope_kind kind, struct scope *parent, struct span span);
+void scope_add(struct arena *arena, struct scope *scope, struct declaration *declaration);
 
 /* Records the unit's declarations and sites, and gives each token its scope. */
 void declarations_collect(struct unit *unit, statement_list statements);
 
 /* The declaration outside namespace scope that `symbol` means at `place`, or null. */
 struct declaration *scope_lookup(const struct symbol *symbol, const struct token *place);
+/* The one of the symbol's `nested_constants` that has this very token as its name, or null. */
+struct declaration *nested_constant_at(const struct token *name);
 /* Whether the token is a member's name (after '.', '->' or a class's '::'), or lies in a library's namespace. */
 bool name_is_foreign(const struct token *token);
 /* The last token of the statement, bodies included. */

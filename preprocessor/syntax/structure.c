@@ -2,13 +2,16 @@
 #include "syntax/structure.h"
 
 #include "structure.tab.h"
-#include <string.h>
+#include "syntax/declarator.h"
 
 /* The statement being read inside one pair of brackets. */
 struct level {
     struct token *phrase; /* its first token after any heads; null before that */
     bool has_head;        /* a head waits for its body */
     bool wants_condition; /* the next group belongs to a control keyword */
+    struct token *after_template_heads;
+    bool is_expression; /* from here on, so that no brace can end it */
+    bool has_braces;
 };
 
 struct structure_reader {
@@ -69,38 +72,67 @@ static bool is_type_body(struct token *phrase, struct token *open) {
     return has_key;
 }
 
-static bool brace_ends_statement(struct token *phrase, struct token *close) {
-    struct token *open = close->partner, *next = close->next;
-    if (open == phrase && !token_is(next, ","))
-        return true;
-    if (token_is(next, ";") || is_type_body(phrase, open))
+static bool brace_ends_statement(struct level *level, struct token *close) {
+    struct token *phrase = level->phrase, *open = close->partner, *next = close->next;
+    if (open == phrase)
+        return !token_is(next, ",");
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an end token follows the last bracket
+    if (level->is_expression || (next->kind == TOKEN_PUNCTUATION && !token_among(next, "{ ( [ ~ :: * ++ --")))
+        return false;
+    bool is_first = !level->has_braces;
+    level->has_braces = true;
+    if (is_first && is_type_body(phrase, open))
         return false;
     bool follows_name = open->previous->kind == TOKEN_NAME || token_is(open->previous, ">");
-    if (token_is(next, "{")) /* after the last initialiser of a constructor */
-        return !follows_name || !span_find((struct span){phrase, open}, ":");
-    if (token_is(next, "("))
-        return !span_find((struct span){phrase, open}, "= return");
-    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an end token follows the last bracket
-    return next->kind != TOKEN_PUNCTUATION || token_among(next, "[ ~ :: * ++ --");
+    /* A constructor's body follows its last initialiser. */
+    return !(token_is(next, "{") && follows_name && span_find((struct span){phrase, open}, ":"));
 }
 
-/* A macro that expands to whole definitions or statements is often called without a semicolon. */
-static bool macro_call_ends_statement(const struct token *phrase, const struct token *close) {
-    if (close->partner->previous != phrase || !phrase->symbol->macros.count || token_among(close->next, "; ,"))
+static bool expands_to_statements(const struct macro *macro) {
+    const struct token *last = macro->body.end->previous;
+    if (span_is_empty(macro->body) || !token_among(last, "; { }"))
         return false;
-    const struct macro *macro = phrase->symbol->macros.items[0];
-    if (!macro->takes_arguments || span_is_empty(macro->body))
+    return token_is(last, ";") || !token_among(macro->body.first, "struct class union enum typedef");
+}
+
+/* `name<<<`, `space::name<arguments><<<` and so on. */
+static bool starts_launch(const struct token *token) {
+    while (token->kind == TOKEN_NAME && token_is(token->next, "::"))
+        token = token->next->next;
+    if (token->kind != TOKEN_NAME)
         return false;
-    return token_is(macro->body.end->previous, ";") ||
-           (token_is(macro->body.end->previous, "}") && !token_among(macro->body.first, "struct class union enum"));
+    token = token_is(token->next, "<") ? token_skip_angles(token->next, NULL) : token->next;
+    return token_is(token, "<<<") || (token_is(token, "<<") && token_is(token->next, "<"));
+}
+
+/* A macro that expands to whole definitions or statements is often written without a semicolon. That shows in its
+ * definition or, for a library's macro, in what follows it. The phrase so far is one name, perhaps with arguments. */
+static bool macro_ends_statement(const struct token *name, const struct token *last) {
+    const struct token *next = last->next;
+    if (name->kind != TOKEN_NAME || (name == last && next->kind == TOKEN_PUNCTUATION) || token_among(next, "; ,"))
+        return false;
+    const struct macro *macro = macro_at(name->symbol, name);
+    if (macro && macro->takes_arguments == (name != last) && expands_to_statements(macro))
+        return true;
+    if (next->kind == TOKEN_KEYWORD)
+        return token_among(next, "template namespace using typedef static_assert return case default break continue "
+                                 "goto public protected private");
+    return starts_launch(next);
 }
 
 static bool colon_ends_label(const struct structure_reader *reader, struct token *phrase, const struct token *colon) {
     if (token_among(phrase, "case default") || token_among(colon->previous, "public protected private"))
-        return !token_among(colon->previous->previous, ": ,");
+        return true;
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a label has a phrase
     return reader->depth && phrase->next == colon && phrase->kind == TOKEN_NAME &&
-           token_among(phrase->previous, "; { }");
+           (phrase->previous->kind == TOKEN_DIRECTIVE || token_among(phrase->previous, "; { } :"));
+}
+
+static bool begins_expression(const struct level *level, const struct token *token) {
+    if (token->kind != TOKEN_PUNCTUATION)
+        return token_is(token, "return");
+    return token_among(token, "= += -= *= /= << <<<") && !token_is(token->previous, "operator") &&
+           token->order > level->after_template_heads->order && !token_is(level->after_template_heads, "template");
 }
 
 static struct token *condition_of(struct token *token) {
@@ -121,9 +153,10 @@ static int read_close(struct structure_reader *reader, struct token *token) {
     struct level *level = &reader->levels[--reader->depth];
     if (level->wants_condition)
         level->wants_condition = false;
-    else
-        reader->owes_end = token_is(token, "}") ? brace_ends_statement(level->phrase, token)
-                                                : macro_call_ends_statement(level->phrase, token);
+    else if (token_is(token, "}"))
+        reader->owes_end = brace_ends_statement(level, token);
+    else if (token_is(token, ")") && token->partner->previous == level->phrase)
+        reader->owes_end = macro_ends_statement(level->phrase, token);
     return STRUCTURE_CLOSE;
 }
 
@@ -141,13 +174,19 @@ static int read_head(struct structure_reader *reader, struct token *token) {
 
 static int read_phrase_part(struct structure_reader *reader, struct token *token) {
     struct level *level = &reader->levels[reader->depth];
-    if (!level->phrase && !level->wants_condition)
+    if (!level->phrase && !level->wants_condition) {
         level->phrase = token;
+        level->after_template_heads = declarator_skip_template_heads((struct span){token, reader->unit->code.end});
+    }
     if (token_opens(token)) {
         reader->levels[++reader->depth] = (struct level){0};
         return STRUCTURE_OPEN;
     }
-    reader->owes_end = token_is(token, ":") && colon_ends_label(reader, level->phrase, token);
+    level->is_expression = level->is_expression || begins_expression(level, token);
+    if (token_is(token, ":"))
+        reader->owes_end = colon_ends_label(reader, level->phrase, token);
+    else if (token == level->phrase)
+        reader->owes_end = macro_ends_statement(token, token);
     return STRUCTURE_WORD;
 }
 
@@ -173,12 +212,24 @@ int structure_grammar_lex(STRUCTURE_GRAMMAR_STYPE *value, struct structure_reade
 
 /* With its brackets paired, any stream fits the grammar: all that can fail is the parser's stack. */
 void structure_grammar_error(struct structure_reader *reader, statement_list *result, const char *message) {
-    (void)result;
-    report_error(reader->unit->diagnostics, reader->next->where, "statements nest too deeply here (%s)", message);
+    (void)result, (void)message;
+    report_error(reader->unit->diagnostics, reader->next->previous->where, "statements nest too deeply here");
 }
 
-static bool brackets_match(const struct token *open, const struct token *close) {
-    return strchr("()[]{}", open->symbol->text[0])[1] == close->symbol->text[0];
+/* A quote without a partner takes the brackets after it on its line, which makes it the likelier mistake. */
+static void report_unpaired(struct unit *unit, const struct token *open, struct token *close) {
+    SPAN_EACH (token, ((struct span){open ? open->next : unit->code.first, close ? close : unit->code.end})) {
+        if (token->symbol->is_unterminated) {
+            report_error(unit->diagnostics, token->where, "this %s is never closed", token_unterminated_kind(token));
+            return;
+        }
+    }
+    if (close)
+        report_error(unit->diagnostics, close->where, "this '%s' closes nothing", close->symbol->text);
+    else if (open)
+        report_error(unit->diagnostics, open->where, "this '%s' is never closed", open->symbol->text);
+    if (close && open)
+        report_note(unit->diagnostics, open->where, "the last bracket still open is this one");
 }
 
 static bool pair_brackets(struct unit *unit) {
@@ -191,19 +242,16 @@ static bool pair_brackets(struct unit *unit) {
         }
         if (token_opens(token)) {
             open[depth++] = token;
-        } else if (token_closes(token) && depth && brackets_match(open[depth - 1], token)) {
+        } else if (token_closes(token) && depth && token_brackets_match(open[depth - 1], token)) {
             token->partner = open[--depth];
             token->partner->partner = token;
         } else if (token_closes(token)) {
-            report_error(unit->diagnostics, token->where, "this '%s' closes nothing", token->symbol->text);
-            if (depth)
-                report_note(unit->diagnostics, open[depth - 1]->where, "the last bracket still open is this one");
+            report_unpaired(unit, depth ? open[depth - 1] : NULL, token);
             return false;
         }
     }
     if (depth)
-        report_error(unit->diagnostics, open[depth - 1]->where, "this '%s' is never closed",
-                     open[depth - 1]->symbol->text);
+        report_unpaired(unit, open[depth - 1], NULL);
     return depth == 0;
 }
 

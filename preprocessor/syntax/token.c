@@ -3,26 +3,23 @@
 /* Bounds the search for a '>', which would make a long run of comparisons quadratic. */
 enum { LONGEST_TEMPLATE_ARGUMENTS = 512 };
 
-bool token_is(const struct token *token, const char *text) {
-    return token && token->symbol->text[0] == text[0] && string_equal(token->symbol->text, text);
-}
-
 bool token_among(const struct token *token, const char *words) {
     return token && token->kind != TOKEN_LITERAL && string_among(token->symbol->text, words);
 }
 
-bool token_opens(const struct token *token) {
-    char first = token->symbol->text[0];
-    return first == '(' || first == '[' || first == '{';
+bool token_brackets_match(const struct token *open, const struct token *close) {
+    return strchr("()[]{}", open->symbol->text[0])[1] == close->symbol->text[0];
 }
 
-bool token_closes(const struct token *token) {
-    char first = token->symbol->text[0];
-    return first == ')' || first == ']' || first == '}';
+bool token_is_below(const struct token *token, const struct token *earlier) {
+    const struct source *source = token->where.source;
+    return source != earlier->where.source ||
+           source_line(source, token->where.begin) > source_line(source, earlier->where.begin);
 }
 
-struct token *token_skip(const struct token *token) {
-    return token_opens(token) && token->partner ? token->partner->next : token->next;
+const char *token_unterminated_kind(const struct token *token) {
+    char opening = *strpbrk(token->symbol->text, "/\"'");
+    return opening == '/' ? "comment" : opening == '"' ? "string" : "character literal";
 }
 
 struct token *token_skip_angles(const struct token *open, const struct token *end) {

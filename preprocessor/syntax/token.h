@@ -5,6 +5,7 @@
 #pragma once
 #include "base/source.h"
 #include "base/text.h"
+#include <string.h>
 
 enum token_kind {
     TOKEN_NAME,
@@ -21,10 +22,12 @@ enum token_kind {
 struct symbol {
     const char *text;
     bool is_keyword, is_namespace, is_template;
+    bool is_in_condition; /* of an #if or the like */
+    bool is_unterminated; /* a string or a character without its closing quote, or the start of an endless comment */
     size_t use_count;
     VECTOR(struct macro *) macros;
     VECTOR(struct declaration *) globals;          /* at namespace scope, in whatever namespace */
-    VECTOR(struct declaration *) nested_constants; /* inside functions and classes */
+    VECTOR(struct declaration *) nested_constants; /* inside functions and classes, by position */
 };
 
 struct token {
@@ -47,13 +50,33 @@ typedef VECTOR(struct span) span_list;
 #define SPAN_EACH(element, span)                                                                                       \
     for (struct token * (element) = (span).first; (element) != (span).end; (element) = (element)->next)
 
-bool token_is(const struct token *token, const char *text);
+/* These run several times for each token of the unit, so they are inline. */
+static inline bool token_is(const struct token *token, const char *text) {
+    return token && token->symbol->text[0] == text[0] && strcmp(token->symbol->text, text) == 0;
+}
+
+static inline bool token_opens(const struct token *token) {
+    char first = token->symbol->text[0];
+    return first == '(' || first == '[' || first == '{';
+}
+
+static inline bool token_closes(const struct token *token) {
+    char first = token->symbol->text[0];
+    return first == ')' || first == ']' || first == '}';
+}
+
+/* The token after this one, or after the bracket group that it opens. */
+static inline struct token *token_skip(const struct token *token) {
+    return token->partner && token_opens(token) ? token->partner->next : token->next;
+}
+
 /* `words` is a list separated by single spaces. */
 bool token_among(const struct token *token, const char *words);
-bool token_opens(const struct token *token);
-bool token_closes(const struct token *token);
-/* The token after this one, or after the bracket group that it opens. */
-struct token *token_skip(const struct token *token);
+bool token_brackets_match(const struct token *open, const struct token *close);
+/* Whether a line ends between the two, with or without a backslash. */
+bool token_is_below(const struct token *token, const struct token *earlier);
+/* "string", "comment" and so on, for a token whose symbol is unterminated. */
+const char *token_unterminated_kind(const struct token *token);
 /* The token after the '>' that closes this '<', or null if it cannot be a template's argument list. */
 struct token *token_skip_angles(const struct token *open, const struct token *end);
 /* As token_skip, in an expression: also passes what looks like template arguments. */

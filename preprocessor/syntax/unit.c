@@ -2,9 +2,9 @@
 #include "syntax/unit.h"
 
 #include "base/files.h"
+#include "syntax/branches.h"
+#include "syntax/pragma.h"
 #include <string.h>
-
-enum { DEEPEST_MACRO_MENTION = 3 };
 
 struct loader {
     struct unit *unit;
@@ -13,7 +13,6 @@ struct loader {
     struct token *last_code;
     struct branch *branch;
     unsigned order;
-    long bracket_depth;
     size_t nesting; /* of includes and conditionals together */
 };
 
@@ -24,24 +23,8 @@ struct span line_operands(struct token *line) {
 }
 
 bool branch_encloses(const struct branch *outer, const struct branch *inner) {
-    while (inner && inner != outer)
-        inner = inner->conditional->parent;
-    return inner == outer;
-}
-
-static bool mentions(struct span span, const char *words, int depth) {
-    SPAN_EACH (token, span) {
-        if (token_among(token, words))
-            return true;
-        VECTOR_EACH (macro, token->symbol->macros)
-            if (depth && mentions((*macro)->body, words, depth - 1))
-                return true;
-    }
-    return false;
-}
-
-bool span_mentions(struct span span, const char *words) {
-    return mentions(span, words, DEEPEST_MACRO_MENTION);
+    return !outer || inner == outer ||
+           (inner && outer->line->order < inner->line->order && inner->line->order <= outer->last_order);
 }
 
 static void place(struct loader *loader, struct token *token) {
@@ -50,7 +33,8 @@ static void place(struct loader *loader, struct token *token) {
 }
 
 static void link_code(struct loader *loader, struct token *token) {
-    loader->bracket_depth += token_opens(token) - token_closes(token);
+    *(loader->branch ? &loader->branch->own_surplus : &loader->unit->own_surplus) +=
+        token_opens(token) - token_closes(token);
     token->previous = loader->last_code;
     loader->last_code->next = token;
     loader->last_code = token;
@@ -101,8 +85,8 @@ static void open_branch(struct loader *loader, struct conditional *conditional, 
     branch->conditional = conditional;
     branch->line = line;
     branch->is_dead = (parent && parent->is_dead) || conditional->is_settled || truth == 0;
-    branch->is_unparsed =
-        branch->is_dead || (parent && parent->is_unparsed) || loader->bracket_depth != conditional->depth;
+    SPAN_EACH (operand, line_operands(line))
+        operand->symbol->is_in_condition = true;
     conditional->is_settled |= truth == 1;
     VECTOR_PUSH(loader->unit->arena, conditional->branches, branch);
     loader->branch = branch;
@@ -119,16 +103,18 @@ static void read_conditional(struct loader *loader, struct token *line) {
     if (token_among(line + 1, "if ifdef ifndef")) {
         struct conditional *conditional = ARENA_NEW(loader->unit->arena, struct conditional);
         conditional->parent = loader->branch;
-        conditional->depth = loader->bracket_depth;
+        VECTOR_PUSH(loader->unit->arena, loader->unit->conditionals, conditional);
         enter_level(loader, line);
         open_branch(loader, conditional, line);
     } else if (!loader->branch || loader->branch->line->where.source != line->where.source) {
         report_error(loader->unit->diagnostics, line[1].where, "#%s without #if", line[1].symbol->text);
     } else if (token_is(line + 1, "endif")) {
+        loader->branch->last_order = line->order - 1;
         loader->branch->conditional->last_line = line;
         loader->branch = loader->branch->conditional->parent;
         loader->nesting--;
     } else {
+        loader->branch->last_order = line->order - 1;
         open_branch(loader, loader->branch->conditional, line);
     }
 }
@@ -138,7 +124,7 @@ static void read_macro(struct loader *loader, struct token *line) {
     if (name->kind > TOKEN_KEYWORD)
         return;
     struct macro *macro = ARENA_NEW(loader->unit->arena, struct macro);
-    *macro = (struct macro){.line = line, .name = name, .body = {name + 1, line->partner}};
+    *macro = (struct macro){.unit = loader->unit, .line = line, .name = name, .body = {name + 1, line->partner}};
     macro->is_undefinition = token_is(line + 1, "undef");
     if (token_is(name + 1, "(") && name[1].where.begin == name->where.end && name[1].partner) {
         macro->takes_arguments = true;
@@ -148,11 +134,24 @@ static void read_macro(struct loader *loader, struct token *line) {
     VECTOR_PUSH(loader->unit->arena, name->symbol->macros, macro);
 }
 
+/* One name for a file however it is reached; null if there is no such file. */
+static const char *identity_of(const struct loader *loader, const char *path) {
+    return loader->options->headers ? path : path_real(loader->unit->arena, path);
+}
+
+static struct source *read_header(const struct loader *loader, const char *path) {
+    if (loader->options->headers)
+        return table_find(loader->options->headers, path, strlen(path));
+    size_t length = 0;
+    const char *text = file_read(loader->unit->arena, path, &length);
+    return text ? source_create(loader->unit->arena, path, text, length) : NULL;
+}
+
 static struct file *add_file(struct loader *loader, struct source *source) {
     struct file *file = ARENA_NEW(loader->unit->arena, struct file);
     *file = (struct file){source, scan_source(loader->unit->symbols, source)};
     VECTOR_PUSH(loader->unit->arena, loader->unit->files, file);
-    const char *real = path_real(loader->unit->arena, source->path);
+    const char *real = identity_of(loader, source->path);
     if (real)
         *table_slot(&loader->files_by_path, real, strlen(real)) = file;
     return file;
@@ -160,15 +159,13 @@ static struct file *add_file(struct loader *loader, struct source *source) {
 
 /* A header is read where it is first included. */
 static struct file *open_header(struct loader *loader, const char *path) {
-    struct arena *arena = loader->unit->arena;
-    const char *real = path_real(arena, path);
+    const char *real = identity_of(loader, path);
     if (!real)
         return NULL;
     struct file *file = table_find(&loader->files_by_path, real, strlen(real));
-    size_t length = 0;
-    const char *text = file ? NULL : file_read(arena, path, &length);
-    if (text) {
-        file = add_file(loader, source_create(arena, path, text, length));
+    struct source *source = file ? NULL : read_header(loader, path);
+    if (source) {
+        file = add_file(loader, source);
         load_file(loader, file);
     }
     return file;
@@ -210,15 +207,16 @@ static void read_include(struct loader *loader, struct file *from, struct token 
     loader->nesting--;
 }
 
-static void read_directive(struct loader *loader, struct token *line) {
-    loader->unit->directive_count++;
-    line->kind = TOKEN_DIRECTIVE;
-    if (loader->branch && loader->branch->is_unparsed)
-        report_error(loader->unit->diagnostics, line->where,
-                     "gtpp cannot read this branch, because the one before it leaves a bracket open; "
-                     "give each branch whole statements");
-    else
+static void read_pragma(struct loader *loader, struct token *line) {
+    if (pragma_is_directive(line)) {
+        loader->unit->directive_count++;
+        line->kind = TOKEN_DIRECTIVE;
         link_code(loader, line);
+        return;
+    }
+    pragma_refuse_near_miss(loader->unit, line, loader->last_code->kind == TOKEN_DIRECTIVE);
+    if (line[2].kind == TOKEN_NAME)
+        line[2].kind = TOKEN_KEYWORD;
 }
 
 static void read_line(struct loader *loader, struct file *file, struct token *line) {
@@ -234,22 +232,24 @@ static void read_line(struct loader *loader, struct file *file, struct token *li
         read_macro(loader, line);
     else if (token_is(line + 1, "include"))
         read_include(loader, file, line);
-    else if (token_is(line + 1, "pragma") && token_is(line + 2, "gputune"))
-        read_directive(loader, line);
-    else if (token_is(line + 1, "pragma") && line[2].kind == TOKEN_NAME)
-        line[2].kind = TOKEN_KEYWORD;
+    else if (token_is(line + 1, "pragma"))
+        read_pragma(loader, line);
 }
 
-static void refuse_pragma_operators(struct unit *unit, const struct file *file) {
-    for (size_t index = 2; index < file->tokens.count; index++) {
-        const struct token *token = &file->tokens.items[index];
-        if (token->kind == TOKEN_LITERAL && string_starts_with(token->symbol->text, "\"gputune") &&
-            token_is(token - 2, "_Pragma") && !(token->branch && token->branch->is_dead)) {
-            unit->directive_count++;
-            report_error(unit->diagnostics, token->where,
-                         "a directive cannot come from _Pragma or a macro; write '#pragma gputune' above the launch");
-        }
-    }
+static struct token *last_token(const struct file *file) {
+    return &file->tokens.items[file->tokens.count - 1];
+}
+
+/* A comment or raw string that takes the rest of the file is the cause of whatever else seems wrong there. */
+static bool ends_inside_something(struct unit *unit, const struct file *file) {
+    const struct token *token = last_token(file);
+    while (token != file->tokens.items && token->kind == TOKEN_END)
+        token--;
+    bool is_open = token->symbol->is_unterminated &&
+                   (token_is(token, "/*") || token->symbol->text[strcspn(token->symbol->text, "R\"'")] == 'R');
+    if (is_open)
+        report_error(unit->diagnostics, token->where, "this %s is never closed", token_unterminated_kind(token));
+    return is_open;
 }
 
 static void load_file(struct loader *loader, struct file *file) {
@@ -259,19 +259,15 @@ static void load_file(struct loader *loader, struct file *file) {
         if (token->kind == TOKEN_LINE_START) {
             read_line(loader, file, token);
             token = token->partner;
-        } else if (!loader->branch || !loader->branch->is_unparsed) {
+        } else if (!loader->branch || !loader->branch->is_dead) {
             link_code(loader, token);
         }
     }
-    if (loader->branch != outer)
+    if (!ends_inside_something(loader->unit, file) && loader->branch != outer)
         // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a file cannot close a branch that it did not open
         report_error(loader->unit->diagnostics, loader->branch->line->where, "this conditional has no #endif");
     loader->branch = outer;
-    refuse_pragma_operators(loader->unit, file);
-}
-
-static struct token *last_token(const struct file *file) {
-    return &file->tokens.items[file->tokens.count - 1];
+    pragma_refuse_operators(loader->unit, file);
 }
 
 struct unit *unit_load(struct arena *arena, struct diagnostics *diagnostics, struct source *source,
@@ -280,7 +276,9 @@ struct unit *unit_load(struct arena *arena, struct diagnostics *diagnostics, str
     *unit = (struct unit){.arena = arena,
                           .diagnostics = diagnostics,
                           .symbols = symbols_create(arena),
-                          .system_folders = options->system_folders};
+                          .system_folders = options->system_folders,
+                          .word_lists = {.arena = arena},
+                          .mentions = {.arena = arena}};
     struct loader loader = {.unit = unit, .options = options, .files_by_path = {.arena = arena}};
     const char *definitions = options->definitions ? options->definitions : "";
     unit->command_line = add_file(&loader, source_create(arena, "<command line>", definitions, strlen(definitions)));
@@ -296,5 +294,6 @@ struct unit *unit_load(struct arena *arena, struct diagnostics *diagnostics, str
     link_code(&loader, last_token(unit->main));
     unit->has_computed_include |= symbols_intern(unit->symbols, "__has_include", 13)->use_count > 0;
     unit->code = (struct span){last_token(unit->command_line)->next, last_token(unit->main)};
+    branches_choose(unit);
     return unit;
 }

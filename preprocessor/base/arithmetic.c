@@ -1,4 +1,4 @@
-#include "analysis/arithmetic.h"
+#include "base/arithmetic.h"
 
 #include <limits.h>
 
