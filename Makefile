@@ -94,6 +94,18 @@ unit-test:
 test: all unit-test
 	GPUTUNE_TREE="$(abspath $(BUILD))" GPUTUNE_NVCC="$(NVCC)" $(PYTEST) tests
 
+# Needs clang with libFuzzer. What it finds is left in $(BUILD)/fuzz; once fixed, that belongs in tests/fuzz/findings.
+FUZZ_SECONDS ?= 60
+FUZZ_CFLAGS = -O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp
+$(BUILD)/fuzzer: tests/fuzz/fuzzer.c tests/fuzz/translate.h $(BUILD)/translator.a
+	$(CC) $(PREPROCESSOR_FLAGS) $(CFLAGS) -fsanitize=fuzzer -o $@ $< $(BUILD)/translator.a -lxxhash
+.PHONY: fuzz
+fuzz:
+	@$(MAKE) -s BUILD=$(BUILD)/fuzz CC=clang CFLAGS="$(FUZZ_CFLAGS)" $(BUILD)/fuzz/fuzzer
+	@mkdir -p $(BUILD)/fuzz/corpus
+	$(BUILD)/fuzz/fuzzer -max_total_time=$(FUZZ_SECONDS) -max_len=1024 -timeout=10 -entropic=0 -dict=tests/fuzz/dictionary \
+		-artifact_prefix=$(BUILD)/fuzz/ $(BUILD)/fuzz/corpus tests/fuzz/seeds tests/fuzz/findings
+
 install: all
 	for file in $(PRODUCT); do \
 		install -D -m $$(test -x $(BUILD)/$$file && echo 755 || echo 644) $(BUILD)/$$file "$(DESTDIR)$(PREFIX)/$$file" || exit; \

@@ -1,0 +1,50 @@
+/* Takes any bytes through all of the translator. The fuzzer and the test that replays its findings share this.
+ *
+ * A line `@@` ends a file: the main file comes first, then the headers a.h and b.h. No real file is ever opened. */
+#pragma once
+#include "analysis/analyse.h"
+#include "emit/emit.h"
+#include <string.h>
+
+enum outcome { OUTCOME_UNTOUCHED, OUTCOME_REFUSED, OUTCOME_TRANSLATED, OUTCOME_INCONSISTENT };
+
+/* Returns the main file. */
+static struct source *split_files(struct arena *arena, const char *bytes, size_t length, struct table *headers) {
+    static const char separator[] = "\n@@\n", *const paths[] = {"main.cu", "a.h", "b.h"};
+    const char *end = bytes + length;
+    for (size_t index = 0; index < sizeof paths / sizeof *paths; index++) {
+        const char *found = memmem(bytes, (size_t)(end - bytes), separator, strlen(separator));
+        size_t own_length = (size_t)((found ? found : end) - bytes);
+        *table_slot(headers, paths[index], strlen(paths[index])) =
+            source_create(arena, paths[index], arena_copy_text(arena, bytes, own_length), own_length);
+        bytes = found ? found + strlen(separator) : end;
+    }
+    return table_find(headers, paths[0], strlen(paths[0]));
+}
+
+static enum outcome translate_unit(struct unit *unit) {
+    const struct diagnostics *diagnostics = unit->diagnostics;
+    if (!unit->directive_count)
+        return OUTCOME_UNTOUCHED;
+    const struct plan *plan = analyse(unit, "");
+    if (!plan) {
+        bool is_explained = diagnostics->error_count && strstr(text_string(&diagnostics->messages), ": error: ");
+        return is_explained ? OUTCOME_REFUSED : OUTCOME_INCONSISTENT;
+    }
+    struct emit_options options = {.prefix = "/prefix", .folder = "/translated", .directory = "/"};
+    options.tags_variants = unit->main->source->length % 2;
+    translation files = emit_translation(unit->arena, plan, &options);
+    bool is_whole = files.count && files.items[0].source == unit->main->source && files.items[0].text.length;
+    return is_whole && !diagnostics->error_count ? OUTCOME_TRANSLATED : OUTCOME_INCONSISTENT;
+}
+
+static enum outcome translate_bytes(const char *bytes, size_t length) {
+    struct arena *arena = arena_create();
+    struct table headers = {.arena = arena};
+    struct diagnostics diagnostics = {.messages = {.arena = arena}};
+    struct unit_options options = {.definitions = "#define GIVEN 1\n", .headers = &headers};
+    struct source *source = split_files(arena, bytes, length, &headers);
+    enum outcome outcome = translate_unit(unit_load(arena, &diagnostics, source, &options));
+    arena_destroy(arena);
+    return outcome;
+}
