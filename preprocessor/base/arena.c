@@ -1,9 +1,12 @@
 #include "base/arena.h"
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* The sanitizer sees an overrun only if what lies between allocations is poisoned. */
 #ifndef __has_feature
@@ -63,6 +66,17 @@ static char *add_chunk(struct arena *arena, size_t bytes) {
     return chunk->bytes;
 }
 
+/* One call maps pages at half the cost of a fault for each. Where the kernel lacks it, they fault as usual. */
+static void map_pages(char *memory, size_t bytes) {
+#ifdef MADV_POPULATE_WRITE
+    size_t skipped = -(uintptr_t)memory % (size_t)getpagesize();
+    if (bytes >= LARGEST_CHUNK_BYTES)
+        madvise(memory + skipped, bytes - skipped, MADV_POPULATE_WRITE);
+#else
+    (void)memory, (void)bytes;
+#endif
+}
+
 void *arena_allocate(struct arena *arena, size_t bytes) {
     size_t taken = (bytes + GAP_BYTES + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (!arena->unused || taken > arena->unused_bytes) {
@@ -70,6 +84,7 @@ void *arena_allocate(struct arena *arena, size_t bytes) {
             return add_chunk(arena, bytes);
         arena->unused = add_chunk(arena, arena->chunk_bytes);
         arena->unused_bytes = arena->chunk_bytes;
+        map_pages(arena->unused, arena->unused_bytes);
         ASAN_POISON_MEMORY_REGION(arena->unused, arena->unused_bytes);
         if (arena->chunk_bytes < LARGEST_CHUNK_BYTES)
             arena->chunk_bytes *= 2;
@@ -78,6 +93,12 @@ void *arena_allocate(struct arena *arena, size_t bytes) {
     arena->unused += taken;
     arena->unused_bytes -= taken;
     ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
+    return memory;
+}
+
+void *arena_allocate_for_filling(struct arena *arena, size_t bytes) {
+    char *memory = arena_allocate(arena, bytes);
+    map_pages(memory, bytes);
     return memory;
 }
 

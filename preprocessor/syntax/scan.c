@@ -90,12 +90,15 @@ bool scan_close_raw_string(struct scan *scan) {
 
 token_array scan_source(struct symbols *symbols, const struct source *source) {
     struct scan scan = {.symbols = symbols, .source = source, .scratch = arena_create()};
+    /* Few sources are denser than this, and memory that is never touched costs nothing. */
+    scan.matches.items =
+        arena_reserve(scan.scratch, NULL, 0, source->length / 2, &scan.matches.capacity, sizeof(struct match));
     scan_run(&scan);
     scan.begin = source->length;
     scan_end_line(&scan);
     add_end(&scan);
     size_t count = scan.matches.count;
-    token_array tokens = {arena_allocate(symbols->table.arena, count * sizeof(struct token)), 0, count};
+    token_array tokens = {arena_allocate_for_filling(symbols->table.arena, count * sizeof(struct token)), 0, count};
     VECTOR_EACH (match, scan.matches)
         tokens.items[tokens.count++] = (struct token){.kind = match->kind,
                                                       .symbol = match->symbol,

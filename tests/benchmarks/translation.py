@@ -177,19 +177,23 @@ def translate(gtpp: Path, source: Path) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def measure(gtpp: Path, lines: int, sites: int, runs: int) -> Cost:
-    with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder) / "generated.cu"
-        write_source(source, lines, sites)
-        costs = [translate(gtpp, source) for _ in range(runs)]
-    median = Cost(statistics.median(cost.seconds for cost in costs), max(cost.mebibytes for cost in costs))
-    print(f"{lines:>9,} lines {sites:>5,} sites {median.seconds:>7.3f} s {median.mebibytes:>6.0f} MiB", flush=True)
-    return median
+def summarize(lines: int, sites: int, costs: list[Cost]) -> Cost:
+    seconds = [cost.seconds for cost in costs]
+    typical = Cost(statistics.median(seconds), max(cost.mebibytes for cost in costs))
+    times = f"{typical.seconds:.3f} s ({min(seconds):.3f} to {max(seconds):.3f})"
+    print(f"{lines:>9,} lines {sites:>5,} sites   {times} {typical.mebibytes:>6.0f} MiB")
+    return typical
 
 
 def meets_targets(gtpp: Path, sites: int, larger_sites: int, runs: int) -> bool:
-    small = measure(gtpp, TARGET_LINES, sites, runs)
-    large = measure(gtpp, TARGET_LINES * GROWTH, larger_sites, runs)
+    with tempfile.TemporaryDirectory() as folder:
+        smaller, larger = Path(folder) / "smaller.cu", Path(folder) / "larger.cu"
+        write_source(smaller, TARGET_LINES, sites)
+        write_source(larger, TARGET_LINES * GROWTH, larger_sites)
+        # In turns, so that both see the machine in the same states.
+        pairs = [(translate(gtpp, smaller), translate(gtpp, larger)) for _ in range(runs)]
+    small = summarize(TARGET_LINES, sites, [pair[0] for pair in pairs])
+    large = summarize(TARGET_LINES * GROWTH, larger_sites, [pair[1] for pair in pairs])
     time_growth, memory_growth = large.seconds / small.seconds, large.mebibytes / small.mebibytes
     is_met = small.seconds < TARGET_SECONDS and max(time_growth, memory_growth) <= MOST_GROWTH
     print(f"{time_growth:.1f} times the time, {memory_growth:.1f} times the memory: {'met' if is_met else 'MISSED'}\n")
@@ -200,7 +204,7 @@ def main() -> int:
     tree = Path(os.environ.get("GPUTUNE_TREE", Path(__file__).resolve().parents[2] / "build"))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--gtpp", type=Path, default=tree / "bin/gtpp")
-    parser.add_argument("--runs", type=int, default=5, help="of each source; the median time is reported")
+    parser.add_argument("--runs", type=int, default=9, help="of each source; the median time is reported")
     parser.add_argument("--sites", type=int, default=100, help="in the smaller source, where sites grow with it")
     options = parser.parse_args()
     print(f"targets: {TARGET_LINES:,} lines in {TARGET_SECONDS} s, and growth by at most {MOST_GROWTH} times\n")
