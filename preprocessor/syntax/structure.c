@@ -111,6 +111,8 @@ static bool macro_ends_statement(const struct token *name, const struct token *l
     const struct token *next = last->next;
     if (name->kind != TOKEN_NAME || (name == last && next->kind == TOKEN_PUNCTUATION) || token_among(next, "; ,"))
         return false;
+    if (next->where.source != last->where.source && next->kind != TOKEN_PUNCTUATION)
+        return true;
     const struct macro *macro = macro_at(name->symbol, name);
     if (macro && macro->takes_arguments == (name != last) && expands_to_statements(macro))
         return true;

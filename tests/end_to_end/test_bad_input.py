@@ -367,6 +367,13 @@ def test_include_cycle(project):
     assert "fill_gt" in emit(project, above_launch(PARAM).replace(KERNEL, '#include "first.h"\n')).stdout
 
 
+@pytest.mark.parametrize("last_line", ["LIBRARY_END", "LIBRARY_END(tools)"])
+def test_a_macro_that_ends_a_header_is_no_part_of_the_next_declaration(project, last_line):
+    project.write("tools.h", f"#include <library.h>\nLIBRARY_BEGIN\nint unrelated();\n{last_line}\n")
+    translation = emit(project, '#include "tools.h"\n' + above_launch(PARAM)).stdout
+    assert "fill_gt" in translation and "LIBRARY_END" not in translation
+
+
 def test_depth_of_includes(project):
     for depth in range(1, 257):
         project.write(f"{depth}.h", f'#include "{depth + 1}.h"\n')

@@ -29,7 +29,7 @@ TEST(findings_give_a_translation_or_an_error) {
 }
 
 TEST(seeds_reach_the_emitter) {
-    assert_true(replay("tests/fuzz/seeds/*") >= 6);
+    assert_true(replay("tests/fuzz/seeds/*") >= 7);
 }
 
 RUN_TESTS("fuzz findings", cmocka_unit_test(findings_give_a_translation_or_an_error),
