@@ -174,6 +174,7 @@ bool region_read(struct site *site, const struct sighting *sighting) {
                            "no launch or other statement follows this directive");
     if (!(is_function_definition(statement) ? read_function : read_statement)(site, statement))
         return false;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an end token follows the last statement
     const struct token *last = site->span.end->previous;
     if (is_in_device_code(site->place))
         return site_refuse(site, site->place->where,

@@ -47,6 +47,7 @@ static const char *signature_of(struct site *site, const struct declaration *ker
         const struct token *name = find_name(*parameter, false).name;
         struct token *equals = span_find(*parameter, "=");
         struct span type = {parameter->first, equals ? equals : parameter->end};
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the name may be null, but no token is
         SPAN_EACH (token, type)
             if (token != name && !token_among(token, "__restrict__ __restrict"))
                 text_format(&signature, "%s ", token->symbol->text);
