@@ -14,6 +14,7 @@ struct analysis {
     struct plan *plan;
     const char *flags;
     struct system_headers system_headers;
+    struct shared_parts shared;
     loop_list loops;
     VECTOR(struct kernel_directive) kernels;
     struct span region; /* the latest */
@@ -58,6 +59,7 @@ static void add_site(struct analysis *analysis, const struct sighting *sighting,
                         .arena = unit->arena,
                         .system_headers = analysis->system_headers,
                         .whole_plan = analysis->plan,
+                        .shared = &analysis->shared,
                         .plan = &planned,
                         .directive = inherited ? directive_inherit(unit, inherited, sighting) : sighting->directive,
                         .inherited = inherited,

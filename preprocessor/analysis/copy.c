@@ -66,18 +66,16 @@ static bool redefines_param(const struct site *site, const struct token *line) {
 
 /* If the token is the name of a constant that a param overrides, replaces its value. Returns the last token used. */
 static struct token *override_constant(struct copier *copier, struct token *token) {
-    VECTOR_EACH (nested, token->symbol->nested_constants) {
-        const struct node *param = (*nested)->name == token ? graph_param_of_nested(copier->site, *nested) : NULL;
-        if (!param)
-            continue;
-        struct token *last = (*nested)->initializer.end->previous;
-        flush(copier, token->where.end);
-        add_text(copier->site, copier->to, " = ");
-        VECTOR_PUSH(copier->site->arena, *copier->to, {.kind = PIECE_VALUE, .param = param->index});
-        resume_at(copier, last->where.end);
-        return last;
-    }
-    return token;
+    const struct declaration *nested = nested_constant_at(token);
+    const struct node *param = nested ? graph_param_of_nested(copier->site, nested) : NULL;
+    if (!param)
+        return token;
+    struct token *last = nested->initializer.end->previous;
+    flush(copier, token->where.end);
+    add_text(copier->site, copier->to, " = ");
+    VECTOR_PUSH(copier->site->arena, *copier->to, {.kind = PIECE_VALUE, .param = param->index});
+    resume_at(copier, last->where.end);
+    return last;
 }
 
 /* The same for a param that is declared inside the region. */

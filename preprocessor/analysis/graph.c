@@ -235,9 +235,9 @@ static void use_token(void *context, struct token *token) {
         connect(site, visitor->user, intern(site, token->symbol, model));
     }
     connect(site, visitor->user, graph_resolve(site, token, visitor->viewpoint));
-    VECTOR_EACH (nested, token->symbol->nested_constants)
-        if ((*nested)->name == token && !visitor->viewpoint.is_at_site)
-            connect(site, visitor->user, graph_param_of_nested(site, *nested));
+    const struct declaration *nested = nested_constant_at(token);
+    if (nested && !visitor->viewpoint.is_at_site)
+        connect(site, visitor->user, graph_param_of_nested(site, nested));
     const struct declaration *inner = NULL;
     connect(site, visitor->user, graph_param_declared_by(site, token, &inner));
 }

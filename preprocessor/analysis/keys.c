@@ -68,11 +68,6 @@ static void use(struct site *site, struct node *root, struct digest *digest, str
     graph_use_span(site, root, span, is_at_site);
 }
 
-static void use_operators(struct site *site, struct node *root) {
-    VECTOR_EACH (function, symbols_intern(site->unit->symbols, "operator", 8)->globals)
-        graph_use_node(site, root, graph_operator(site, *function));
-}
-
 static bool takes_types(const struct node *function) {
     VECTOR_EACH (declaration, function->declarations)
         if (span_find((*declaration)->template_head, "class typename"))
@@ -80,17 +75,16 @@ static bool takes_types(const struct node *function) {
     return false;
 }
 
-/* A template may be given any class or lambda of the unit, from anywhere, so all of them count. */
-static void use_possible_arguments(struct site *site, struct node *root, struct digest *digest) {
+static void use_classes(struct site *site, struct node *root, struct digest *digest) {
+    (void)digest;
     VECTOR_EACH (declaration, site->unit->globals)
         if ((*declaration)->members)
             graph_use_node(site, root, graph_global(site, (*declaration)->name->symbol));
-    VECTOR_EACH (body, site->unit->device_lambdas)
-        use(site, root, digest, token_inside(*body), true);
 }
 
 /* A macro given on the command line that the user's code never names is meant for a library's headers. */
-static void add_library_macros(struct site *site, struct digest *digest) {
+static void use_library_macros(struct site *site, struct node *root, struct digest *digest) {
+    (void)root;
     VECTOR_EACH (symbol, site->unit->symbols->all)
         VECTOR_EACH (macro, (*symbol)->macros)
             if (string_equal((*symbol)->text, "NDEBUG") ||
@@ -121,6 +115,8 @@ static bool may_declare_used_name(const struct statement *call) {
 /* What decides the meaning of names in ways that the graph does not follow. */
 static void use_surroundings(struct site *site, struct node *root, struct digest *digest) {
     text_add(&digest->text, site->system_headers.digest);
+    VECTOR_EACH (function, symbols_intern(site->unit->symbols, "operator", 8)->globals)
+        graph_use_node(site, root, graph_operator(site, *function));
     VECTOR_EACH (statement, site->unit->namespace_choices)
         add_span(digest, (*statement)->span);
     VECTOR_EACH (statement, site->unit->macro_calls)
@@ -145,6 +141,36 @@ static const char *finish(struct site *site, struct digest *digest, node_list re
     return string_digest(site->arena, text_string(&digest->text), digest->text.length);
 }
 
+/* Works out a part when the first site asks, from a site without params that no conditional holds. */
+static const struct shared_part *share(const struct site *asking, struct shared_part *part,
+                                       void (*use_part)(struct site *, struct node *, struct digest *)) {
+    if (part->key)
+        return part;
+    struct site site = {.unit = asking->unit,
+                        .arena = asking->arena,
+                        .system_headers = asking->system_headers,
+                        .whole_plan = asking->whole_plan,
+                        .plan = &(struct plan_site){0},
+                        .place = &(struct token){0}};
+    struct digest digest = {.text = {.arena = site.arena}};
+    graph_create(&site);
+    struct node *root = graph_root(&site);
+    use_part(&site, root, &digest);
+    node_list reached = graph_reach(&site, root, is_code);
+    part->key = finish(&site, &digest, reached);
+    bool are_all_searched = device_data_is_guessed(site.unit);
+    VECTOR_EACH (node, reached)
+        if (are_all_searched || is_only_declared(*node) || device_data_is_in(*node))
+            VECTOR_PUSH(site.arena, part->notable, *node);
+    return part;
+}
+
+static void add_part(struct site *site, struct digest *digest, node_list *reached, const struct shared_part *part) {
+    text_add(&digest->text, part->key);
+    VECTOR_EACH (node, part->notable)
+        VECTOR_PUSH(site->arena, *reached, *node);
+}
+
 static void use_directive(struct site *site, struct node *root, struct digest *digest) {
     const struct directive *directive = site->directive;
     for (enum geometry part = 0; part < GEOMETRY_COUNT; part++)
@@ -167,7 +193,9 @@ static void compute_code_key(struct site *site, const char *flags) {
     struct digest digest = {.text = {.arena = site->arena}};
     struct node *root = graph_root(site);
     text_add(&digest.text, flags);
-    add_library_macros(site, &digest);
+    node_list notable = {0};
+    add_part(site, &digest, &notable, share(site, &site->shared->library_macros, use_library_macros));
+    add_part(site, &digest, &notable, share(site, &site->shared->surroundings, use_surroundings));
     use(site, root, &digest, site->is_function ? site->directive->site->span : site->span, true);
     VECTOR_EACH (target, site->targets)
         if (target->loop)
@@ -176,15 +204,19 @@ static void compute_code_key(struct site *site, const char *flags) {
     for (enum geometry part = 0; part < GEOMETRY_COUNT; part++)
         graph_use_span(site, root, site->directive->overrides[part], true);
     use_directive(site, root, &digest);
-    use_operators(site, root);
-    use_surroundings(site, root, &digest);
-    if (site->plan->region || takes_types(site->kernel))
-        use_possible_arguments(site, root, &digest);
+    /* A template may be given any class or lambda of the unit, from anywhere, so all of them count. */
+    if (site->plan->region || takes_types(site->kernel)) {
+        add_part(site, &digest, &notable, share(site, &site->shared->classes, use_classes));
+        VECTOR_EACH (body, site->unit->device_lambdas)
+            use(site, root, &digest, token_inside(*body), true);
+    }
     VECTOR_EACH (statement, site->unit->macro_calls)
         if (span_mentions((*statement)->span, "__device__ __constant__"))
             use(site, root, &digest, (*statement)->span, false);
     node_list reached = graph_reach(site, root, is_code);
     site->plan->code_key = finish(site, &digest, reached);
+    VECTOR_EACH (node, notable)
+        VECTOR_PUSH(site->arena, reached, *node);
     site->plan->calls_external_code = calls_external_code(site, reached);
     device_data_find(site, reached);
 }
@@ -205,11 +237,10 @@ static void compute_reference_key(struct site *site) {
     struct digest digest = {.text = {.arena = site->arena}};
     struct node *root = graph_root(site);
     use(site, root, &digest, site->directive->reference, true);
-    use_operators(site, root);
-    use_surroundings(site, root, &digest);
-    node_list reached = graph_reach(site, root, is_code);
+    node_list notable = {0}, reached = graph_reach(site, root, is_code);
+    add_part(site, &digest, &notable, share(site, &site->shared->surroundings, use_surroundings));
     site->plan->reference.key = finish(site, &digest, reached);
-    site->plan->reference.is_external = calls_unseen_code(site, reached);
+    site->plan->reference.is_external = calls_unseen_code(site, reached) || calls_unseen_code(site, notable);
 }
 
 void keys_compute(struct site *site, const char *flags) {

@@ -11,17 +11,6 @@ static bool is_constant(const struct declaration *declaration) {
     return declaration->kind == DECLARATION_CONSTANT || declaration->kind == DECLARATION_ENUMERATOR;
 }
 
-/* A name that nothing defines may still switch code on with #if. */
-static bool is_tested_by_conditional(const struct site *site, const struct symbol *symbol) {
-    VECTOR_EACH (file, site->unit->files)
-        VECTOR_EACH (token, (*file)->tokens)
-            if (token->kind == TOKEN_LINE_START && token_among(token + 1, "if ifdef ifndef elif"))
-                SPAN_EACH (operand, line_operands(token))
-                    if (operand->symbol == symbol)
-                        return true;
-    return false;
-}
-
 static const char *value_as_written(struct site *site, const struct declaration *constant) {
     struct constant value = constant_evaluate((struct span){constant->name, constant->name->next}, no_bindings);
     return value.is_known ? arena_format(site->arena, "%lld", value.number) : NULL;
@@ -96,7 +85,8 @@ static bool classify(struct site *site, struct plan_param *param, struct param_t
         param->original = global_as_written(site, symbol->globals.items[0]);
         return classify_declared(site, param, symbol->globals.items[0], target->name);
     }
-    param->kind = is_tested_by_conditional(site, symbol) ? PARAM_MACRO : PARAM_NEW;
+    /* A name that nothing defines may still switch code on with #if. */
+    param->kind = symbol->is_in_condition ? PARAM_MACRO : PARAM_NEW;
     param->original = param->kind == PARAM_MACRO ? param->name : NULL;
     return true;
 }

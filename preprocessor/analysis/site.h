@@ -39,11 +39,22 @@ struct requirement {
 
 typedef VECTOR(struct node *) node_list;
 
+/* Code that counts in the keys of many sites, read once so that the work does not grow with sites times source. */
+struct shared_part {
+    const char *key;   /* null until a site needs it */
+    node_list notable; /* what it reaches that matters beyond the key: device data, and functions defined elsewhere */
+};
+
+struct shared_parts {
+    struct shared_part library_macros, surroundings, classes;
+};
+
 struct site {
     struct unit *unit;
     struct arena *arena;
     struct system_headers system_headers;
     struct plan *whole_plan;
+    struct shared_parts *shared;
     struct plan_site *plan;
     struct directive *directive;
     const struct directive *inherited; /* the kernel's, if it has one */
@@ -107,8 +118,11 @@ bool is_in_device_code(const struct token *token);
 bool span_holds(struct span span, const struct token *token);
 /* Reports an error, and returns false. */
 bool site_refuse(struct site *site, struct location where, const char *message);
-/* `reached` is all the code that the launch reaches. */
+/* `reached` is all the code that the launch reaches, and may name a thing twice. */
 void device_data_find(struct site *site, node_list reached);
+bool device_data_is_in(const struct node *node);
+/* Whether macros declare some, so that any code may name it. */
+bool device_data_is_guessed(const struct unit *unit);
 const char *keys_of_unit(struct unit *unit, const char *flags);
 bool declaration_is_kernel(const struct declaration *declaration);
 bool declaration_is_device_data(const struct declaration *declaration);

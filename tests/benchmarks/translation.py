@@ -153,9 +153,10 @@ class Cost:
 
 
 def module(number: int, site: int | None) -> str:
-    """Sites alternate between a macro of a plain kernel and a constant of a template."""
-    smooth = f"#pragma gputune param(TILE_{number}: 8, 16, 32)" if site is not None and site % 2 == 0 else ""
-    sums = "#pragma gputune param(threads: 64..256 by *2)" if site is not None and site % 2 == 1 else ""
+    """Sites take turns: a macro of a plain kernel, a constant of a template, and a region."""
+    tile, threads = f"#pragma gputune param(TILE_{number}: 8, 16, 32)", "#pragma gputune param(threads: 64..256 by *2)"
+    kinds = [(tile, ""), ("", threads), (f"{tile}\n    if (smoothed)", "")]
+    smooth, sums = ("", "") if site is None else kinds[site % len(kinds)]
     return MODULE.substitute(id=number, smooth_directive=smooth, sum_directive=sums)
 
 
