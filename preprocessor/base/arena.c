@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 /* The sanitizer sees an overrun only if what lies between allocations is poisoned. */
 #ifndef __has_feature
@@ -22,7 +21,7 @@ enum { GAP_BYTES = 0 };
 #endif
 
 enum { ALIGNMENT = _Alignof(max_align_t) };
-enum { SMALLEST_CHUNK_BYTES = 64 << 10, LARGEST_CHUNK_BYTES = 1 << 20 };
+enum { SMALLEST_CHUNK_BYTES = 64 << 10, LARGEST_CHUNK_BYTES = 16 << 20, HUGE_PAGE_BYTES = 2 << 20 };
 
 struct chunk {
     struct chunk *previous;
@@ -61,20 +60,13 @@ void arena_destroy(struct arena *arena) {
 
 static char *add_chunk(struct arena *arena, size_t bytes) {
     struct chunk *chunk = allocate_or_exit(sizeof *chunk + bytes);
+    /* A large source's tokens are walked many times, and with small pages faults and TLB misses take much of that. */
+    size_t skipped = -(uintptr_t)chunk % HUGE_PAGE_BYTES;
+    if (bytes >= skipped + HUGE_PAGE_BYTES)
+        madvise((char *)chunk + skipped, bytes - skipped, MADV_HUGEPAGE);
     chunk->previous = arena->newest;
     arena->newest = chunk;
     return chunk->bytes;
-}
-
-/* One call maps pages at half the cost of a fault for each. Where the kernel lacks it, they fault as usual. */
-static void map_pages(char *memory, size_t bytes) {
-#ifdef MADV_POPULATE_WRITE
-    size_t skipped = -(uintptr_t)memory % (size_t)getpagesize();
-    if (bytes >= LARGEST_CHUNK_BYTES)
-        madvise(memory + skipped, bytes - skipped, MADV_POPULATE_WRITE);
-#else
-    (void)memory, (void)bytes;
-#endif
 }
 
 void *arena_allocate(struct arena *arena, size_t bytes) {
@@ -84,7 +76,6 @@ void *arena_allocate(struct arena *arena, size_t bytes) {
             return add_chunk(arena, bytes);
         arena->unused = add_chunk(arena, arena->chunk_bytes);
         arena->unused_bytes = arena->chunk_bytes;
-        map_pages(arena->unused, arena->unused_bytes);
         ASAN_POISON_MEMORY_REGION(arena->unused, arena->unused_bytes);
         if (arena->chunk_bytes < LARGEST_CHUNK_BYTES)
             arena->chunk_bytes *= 2;
@@ -93,12 +84,6 @@ void *arena_allocate(struct arena *arena, size_t bytes) {
     arena->unused += taken;
     arena->unused_bytes -= taken;
     ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
-    return memory;
-}
-
-void *arena_allocate_for_filling(struct arena *arena, size_t bytes) {
-    char *memory = arena_allocate(arena, bytes);
-    map_pages(memory, bytes);
     return memory;
 }
 

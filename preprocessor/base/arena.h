@@ -10,8 +10,6 @@ void arena_destroy(struct arena *arena);
 
 /* The memory is zeroed. */
 void *arena_allocate(struct arena *arena, size_t bytes);
-/* The same, and faster for a large block that is about to be written whole. */
-void *arena_allocate_for_filling(struct arena *arena, size_t bytes);
 char *arena_copy_text(struct arena *arena, const char *text, size_t length);
 char *arena_format(struct arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

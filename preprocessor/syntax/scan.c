@@ -98,7 +98,7 @@ token_array scan_source(struct symbols *symbols, const struct source *source) {
     scan_end_line(&scan);
     add_end(&scan);
     size_t count = scan.matches.count;
-    token_array tokens = {arena_allocate_for_filling(symbols->table.arena, count * sizeof(struct token)), 0, count};
+    token_array tokens = {arena_allocate(symbols->table.arena, count * sizeof(struct token)), 0, count};
     VECTOR_EACH (match, scan.matches)
         tokens.items[tokens.count++] = (struct token){.kind = match->kind,
                                                       .symbol = match->symbol,
