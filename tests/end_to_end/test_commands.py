@@ -42,7 +42,7 @@ def test_log_leads_with_winner_gain_and_cost(fake_gpu):
         "",
         "  No counters: GPUTUNE_COUNTERS is off",
         "",
-        "  Left out (none of these touched the program's data):",
+        "  Left out (the program uses no result of these):",
         "  2 variants gave a wrong result",
         "    out[0] is 3, not 2; 1000 of 1000 elements differ",
         "      MODE=1",

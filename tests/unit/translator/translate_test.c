@@ -79,6 +79,29 @@ TEST(keys_follow_the_code_that_is_reached) {
     assert_false(keeps_reference_key("= 32", "= 33"));
 }
 
+/* No name leads from these kernels to the class. Only the second names the variable. */
+static const struct plan *plan_with_functor(const char *operation) {
+    return plan_of(arena_format(arena,
+                                "__device__ int bias;\n"
+                                "struct shift { __device__ int apply(int x) { return x %s bias; } };\n"
+                                "template <class F> __global__ void first(F f, int *p) { *p = f.apply(1); }\n"
+                                "template <class F> __global__ void second(F f, int *p) { *p = f.apply(bias); }\n"
+                                "template <class F> void run(F f, int *p, int n) {\n"
+                                "#pragma gputune param(n: 1, 2)\nfirst<<<1, n>>>(f, p);\n"
+                                "#pragma gputune param(n: 1, 2)\nsecond<<<1, n>>>(f, p);\n}\n",
+                                operation));
+}
+
+TEST(each_template_site_counts_the_classes_and_their_device_data) {
+    const struct plan *adding = plan_with_functor("+"), *subtracting = plan_with_functor("-");
+    for (size_t index = 0; index < 2; index++) {
+        const struct plan_site *site = &adding->sites.items[index];
+        assert_string_not_equal(site->code_key, subtracting->sites.items[index].code_key);
+        assert_int_equal(site->globals.count, 1);
+        assert_string_equal(site->globals.items[0].name, "bias");
+    }
+}
+
 static size_t occurrences(const char *text, const char *part) {
     size_t count = 0;
     for (; (text = strstr(text, part)); text++)
@@ -131,6 +154,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(values_and_ranges),
                                        cmocka_unit_test(a_requirement_on_params_alone_spares_compiling),
                                        cmocka_unit_test(keys_follow_the_code_that_is_reached),
+                                       cmocka_unit_test(each_template_site_counts_the_classes_and_their_device_data),
                                        cmocka_unit_test(only_dependent_code_is_cloned_and_no_data),
                                        cmocka_unit_test(damaged_source_gives_a_plan_or_an_error)};
     return cmocka_run_group_tests_name("translate", tests, open_arena, close_arena);
