@@ -116,6 +116,47 @@ static void check_not_shadowed(struct site *site, const struct declaration *loca
     }
 }
 
+static bool is_captured_by_value(struct token *captures, const struct symbol *symbol) {
+    SPAN_EACH (token, token_inside(captures))
+        if (token->symbol == symbol)
+            return !token_is(token->previous, "&");
+    return token_is(captures->next, "=");
+}
+
+static struct token *first_assignment(const struct declaration *variable, struct token *from, const struct token *end) {
+    for (struct token *use = from; use->order < end->order; use = use->next)
+        if (use->symbol == variable->name->symbol && !name_is_foreign(use) &&
+            scope_lookup(use->symbol, use) == variable && assignment_at(use))
+            return use;
+    return NULL;
+}
+
+/* A variant's lambda is made at the site, and would copy later values than the program's did. */
+static void check_captures(struct site *site, const struct declaration *lambda) {
+    struct span text = lambda->initializer;
+    SPAN_EACH (token, text) {
+        const struct declaration *variable = name_is_foreign(token) ? NULL : scope_lookup(token->symbol, token);
+        if (!variable || variable->scope->kind == SCOPE_CLASS || variable->name->order >= lambda->name->order ||
+            !is_captured_by_value(text.first, token->symbol))
+            continue;
+        const struct token *assignment = first_assignment(variable, text.end, end_of_interest(site, lambda));
+        if (!assignment)
+            continue;
+        report_error(site->unit->diagnostics, assignment->where,
+                     "'%s' changes after '%s' has copied it, and that lambda depends on a param; declare the lambda "
+                     "after the change, or capture by reference",
+                     token->symbol->text, lambda->name->symbol->text);
+        return;
+    }
+}
+
+/* Making a lambda runs only its captures. A region's trials undo what its body does. */
+static struct span evaluated_part(const struct site *site, struct span initializer) {
+    bool is_lambda = token_is(initializer.first, "[") && token_is(initializer.end->previous, "}");
+    return site->plan->region && is_lambda ? (struct span){initializer.first, token_skip(initializer.first)}
+                                           : initializer;
+}
+
 static void check_dependent_local(struct site *site, const struct declaration *local) {
     if (local->kind == DECLARATION_FUNCTION ||
         (local->scope->kind == SCOPE_CLASS && local->kind == DECLARATION_VARIABLE)) {
@@ -125,9 +166,11 @@ static void check_dependent_local(struct site *site, const struct declaration *l
                      site->plan->region ? "make it a local or a free function"
                                         : "compute it in a local, or override it with grid(), block() or shared()");
     } else if (!span_is_empty(local->initializer)) {
-        check_repeatable(site, local->initializer,
+        check_repeatable(site, evaluated_part(site, local->initializer),
                          arena_format(site->arena, "'%s' depends on a param and", local->name->symbol->text));
         check_not_shadowed(site, local);
+        if (token_is(local->initializer.first, "["))
+            check_captures(site, local);
     }
 }
 

@@ -73,6 +73,8 @@ def in_kernel(lines):
 LOOP = "for (int i = 0; i < 9; i++) ++*out;"
 CASES += [
     (in_region("@delete out; out = new int;"), "cannot release what was made outside"),
+    (in_region("step();", setup="auto step = [=] { fill<<<n, TILE>>>(out); }; @n++;"), "'n' changes after 'step' has"),
+    (in_region("step();", setup="auto step = [&, n] { fill<<<n, TILE>>>(out); }; @n = 2;"), "'n' changes after"),
     (in_region("step(); }", setup="int @k; auto step = [&] { k++; }; { int k;"), "hides it there"),
     (
         in_function(f"{PARAM}\nWITH(fill<<<1, TILE>>>(@out));", "#define WITH(...) { int *out = 0; __VA_ARGS__; }"),

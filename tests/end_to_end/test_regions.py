@@ -56,6 +56,13 @@ def test_each_kind_of_statement(gpu, statement, expected):
     assert (output, site["decision"], site["trials_run"]) == (expected, "cached", 0)
 
 
+def test_lambda_that_depends_on_a_param_may_have_effects(fake_gpu):
+    before = f"int calls;\nvoid counted(float *data, int n) {{ calls++; {ADD} }}"
+    setup = "auto step = [=] { counted(data, n); };"
+    output, site = fake_gpu.tune(block("step();", setup=setup, before=before, after='printf(" %d", calls);'))
+    assert (output, site["decision"]) == ("1 2 1", "tuned")
+
+
 def test_host_variables_are_restored(gpu):
     before = """struct Tally { int calls; float weight; };
         namespace totals { int all; }
