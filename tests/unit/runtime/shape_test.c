@@ -26,11 +26,11 @@ static struct gputune_launch launch_of(struct operands operands) {
                                     .grid = {4, 2, 1},
                                     .block = {64, 1, 1},
                                     .argument_count = 5,
-                                    .arguments = {{0, 8, GPUTUNE_FLOAT, 1, 0},
-                                                  {8, 8, GPUTUNE_FLOAT, 1, 1},
-                                                  {16, 4, GPUTUNE_INT32, 0, 0},
-                                                  {20, 4, GPUTUNE_FLOAT, 0, 0},
-                                                  {24, 16, GPUTUNE_OPAQUE, 0, 0}}};
+                                    .arguments = {{0, 8, GPUTUNE_FLOAT, 1, 0, NULL},
+                                                  {8, 8, GPUTUNE_FLOAT, 1, 1, NULL},
+                                                  {16, 4, GPUTUNE_INT32, 0, 0, NULL},
+                                                  {20, 4, GPUTUNE_FLOAT, 0, 0, NULL},
+                                                  {24, 16, GPUTUNE_OPAQUE, 0, 0, NULL}}};
     memcpy(launch.bytes, &operands, sizeof operands);
     return launch;
 }
