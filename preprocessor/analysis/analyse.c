@@ -20,10 +20,6 @@ struct analysis {
     struct span region; /* the latest */
 };
 
-static struct location directive_location(const struct directive *directive) {
-    return span_location(line_operands(directive->lines.items[0]));
-}
-
 static bool is_sound(struct unit *unit, const struct directive *directive) {
     size_t earlier_errors = unit->diagnostics->error_count;
     struct span metric = directive->metric;
@@ -103,8 +99,7 @@ static void sort_directive(struct analysis *analysis, struct sighting *sighting)
     const struct directive *directive = sighting->directive;
     const struct symbol *kernel = statement_kernel(sighting->statement);
     VECTOR_EACH (line, directive->lines)
-        VECTOR_PUSH(analysis->unit->arena, analysis->plan->directive_lines,
-                    {(*line)->where.source, (*line)->where.begin, (*line)->partner->where.end});
+        VECTOR_PUSH(analysis->unit->arena, analysis->plan->directive_lines, directive_line_location(*line));
     bool is_usable = is_sound(analysis->unit, directive);
     if (is_usable && directive->unroll_clause && loop_read(analysis->unit, directive))
         VECTOR_PUSH(analysis->unit->arena, analysis->loops, {directive, directive->lines.items[0], false});

@@ -64,18 +64,24 @@ static bool redefines_param(const struct site *site, const struct token *line) {
     return false;
 }
 
+/* Returns the last token used. */
+static struct token *replace_initializer(struct copier *copier, const struct declaration *declaration,
+                                         struct piece value) {
+    struct token *last = declaration->initializer.end->previous;
+    flush(copier, declaration->name->where.end);
+    add_text(copier->site, copier->to, " = ");
+    VECTOR_PUSH(copier->site->arena, *copier->to, value);
+    resume_at(copier, last->where.end);
+    return last;
+}
+
 /* If the token is the name of a constant that a param overrides, replaces its value. Returns the last token used. */
 static struct token *override_constant(struct copier *copier, struct token *token) {
     const struct declaration *nested = nested_constant_at(token);
     const struct node *param = nested ? graph_param_of_nested(copier->site, nested) : NULL;
     if (!param)
         return token;
-    struct token *last = nested->initializer.end->previous;
-    flush(copier, token->where.end);
-    add_text(copier->site, copier->to, " = ");
-    VECTOR_PUSH(copier->site->arena, *copier->to, {.kind = PIECE_VALUE, .param = param->index});
-    resume_at(copier, last->where.end);
-    return last;
+    return replace_initializer(copier, nested, (struct piece){.kind = PIECE_VALUE, .param = param->index});
 }
 
 /* The same for a param that is declared inside the region. */
@@ -84,12 +90,8 @@ static struct token *override_inner(struct copier *copier, struct token *token) 
     const struct node *param = graph_param_declared_by(copier->site, token, &inner);
     if (!param)
         return token;
-    struct token *last = inner->initializer.end->previous;
-    flush(copier, token->where.end);
-    add_text(copier->site, copier->to,
-             arena_format(copier->site->arena, " = %s", copy_local_name(copier->site, param)));
-    resume_at(copier, last->where.end);
-    return last;
+    const char *name = copy_local_name(copier->site, param);
+    return replace_initializer(copier, inner, (struct piece){.kind = PIECE_TEXT, .text = name, .length = strlen(name)});
 }
 
 /* The user's own `#pragma unroll` beside the directive gives way to it. */

@@ -169,8 +169,7 @@ static void plan_directive(struct site *site) {
     if (!span_is_empty(directive->name))
         plan->name = directive->name.first->symbol->text;
     VECTOR_EACH (line, directive->lines)
-        VECTOR_PUSH(site->arena, plan->directive_lines,
-                    {(*line)->where.source, (*line)->where.begin, (*line)->partner->where.end});
+        VECTOR_PUSH(site->arena, plan->directive_lines, directive_line_location(*line));
     plan_enabling(site, directive->lines.items[0]);
     if (site->inherited)
         plan_enabling(site, site->inherited->lines.items[0]);

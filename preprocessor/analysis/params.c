@@ -227,7 +227,7 @@ static struct token *invented_name(struct site *site, const char *text, struct l
 /* Their values depend on how many dimensions the block has when it is launched. */
 static bool add_block_axes(struct site *site) {
     static const char *const names[] = {"block_x", "block_y", "block_z"};
-    struct location where = span_location(line_operands(site->directive->lines.items[0]));
+    struct location where = directive_location(site->directive);
     for (enum geometry part = 0; part < GEOMETRY_COUNT; part++)
         if (!span_is_empty(site->directive->overrides[part]))
             return site_refuse(site, where,
@@ -273,6 +273,6 @@ bool params_read(struct site *site) {
     VECTOR_EACH (loop, loops)
         if (!add_unroll(site, loop, (size_t)(loop - loops.items) + 1))
             return false;
-    return site->targets.count || site_refuse(site, span_location(line_operands(site->directive->lines.items[0])),
+    return site->targets.count || site_refuse(site, directive_location(site->directive),
                                               "a region needs a param to vary, as in param(method: 0, 1)");
 }

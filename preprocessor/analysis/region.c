@@ -170,7 +170,7 @@ bool region_read(struct site *site, const struct sighting *sighting) {
     site->noun = "region";
     site->plan->region = ARENA_NEW(site->arena, struct plan_region);
     if (span_is_empty(statement->span))
-        return site_refuse(site, span_location(line_operands(site->directive->lines.items[0])),
+        return site_refuse(site, directive_location(site->directive),
                            "no launch or other statement follows this directive");
     if (!(is_function_definition(statement) ? read_function : read_statement)(site, statement))
         return false;

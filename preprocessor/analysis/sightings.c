@@ -14,20 +14,17 @@ struct surroundings {
 
 static void walk(struct survey *survey, statement_list statements, struct surroundings around);
 
-/* Some editors reformat the chevrons as `<< <` and `>> >`, which nvcc accepts. */
 static struct token *find_chevrons(struct span span) {
     for (struct token *token = span.first; token != span.end; token = token_skip(token))
-        if ((token_is(token, "<<<") || (token_is(token, "<<") && token_is(token->next, "<"))) &&
-            !token_is(token->previous, "operator"))
+        if (token_begins_chevrons(token) && !token_is(token->previous, "operator"))
             return token;
     return NULL;
 }
 
 /* One from a library's header is known only by its spelling. */
 static bool may_be_macro(const struct token *name) {
-    const char *text = name->symbol->text;
-    return name->kind == TOKEN_NAME && (name->symbol->macros.count ||
-                                        (!name->symbol->globals.count && !strpbrk(text, "abcdefghijklmnopqrstuvwxyz")));
+    return name->kind == TOKEN_NAME &&
+           (name->symbol->macros.count || (!name->symbol->globals.count && token_is_spelt_like_macro(name)));
 }
 
 static void walk_groups(struct survey *survey, struct statement *statement, struct surroundings around) {

@@ -152,7 +152,7 @@ static void read_requirement(struct clause_reader *reader, struct token *name, a
 }
 
 static void read_keys(struct clause_reader *reader, struct token *name, argument_list arguments) {
-    reader->directive->key_clause = name;
+    (void)name;
     VECTOR_EACH (argument, arguments)
         VECTOR_PUSH(reader->unit->arena, reader->directive->keys, argument->value);
 }

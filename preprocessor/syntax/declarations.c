@@ -188,15 +188,12 @@ static void walk_statements(struct unit *unit, statement_list statements, struct
         if (token_is(statement->span.first, "try") && last && last->kind == SCOPE_FUNCTION &&
             last->span.end == statement->span.first)
             scope = last;
-        for (bool follows_directive = false; statement->body; statement = statement->body) {
+        for (; statement->body; statement = statement->body) {
             if (statement->kind == STATEMENT_CONTROL && !token_is(statement->span.first, "else")) {
                 scope = walk_control(unit, statement, scope, end);
                 VECTOR_PUSH(unit->arena, heads, scope);
-            } else if (statement->kind == STATEMENT_DIRECTIVE && !follows_directive) {
-                VECTOR_PUSH(unit->arena, unit->sites, statement);
             }
             statement->span.first->scope = scope;
-            follows_directive = statement->kind == STATEMENT_DIRECTIVE;
         }
         last = walk_phrase(unit, statement, scope);
     }

@@ -23,18 +23,14 @@ static bool is_function_macro(const struct token *token) {
     return macro && macro->takes_arguments;
 }
 
-static bool is_spelt_like_macro(const struct token *token) {
-    return token->kind == TOKEN_NAME && !strpbrk(token->symbol->text, "abcdefghijklmnopqrstuvwxyz");
-}
-
 /* A library's macro, as in `void LAUNCH_BOUNDS(256) scale(...)`: more of a declaration follows than would a function.
  */
 static bool is_unseen_attribute(const struct token *token, const struct token *end) {
     const struct token *after = token_skip(token->next);
-    if (after == end || !(is_spelt_like_macro(token) || token_is(token, "requires")))
+    if (after == end || !(token_is_spelt_like_macro(token) || token_is(token, "requires")))
         return false;
     if (after->kind == TOKEN_NAME)
-        return !is_spelt_like_macro(after) && !token_among(after, "override final requires");
+        return !token_is_spelt_like_macro(after) && !token_among(after, "override final requires");
     return token_among(after, type_keywords) ||
            token_among(after, "__global__ __device__ __host__ __shared__ static inline");
 }
@@ -52,8 +48,9 @@ static struct token *skip_attribute(struct token *token, const struct token *end
 /* As in `class EXPORTED matrix {`, which has the form of the variable in `struct point origin{`. */
 static bool is_class_attribute(const struct token *token, const struct token *end) {
     const struct token *name = token->next;
-    return (is_spelt_like_macro(token) || macro_at(token->symbol, token)) && name != end && name->kind == TOKEN_NAME &&
-           !token_is(name, "final") && name->next != end && token_among(name->next, "{ : < final");
+    return (token_is_spelt_like_macro(token) || macro_at(token->symbol, token)) && name != end &&
+           name->kind == TOKEN_NAME && !token_is(name, "final") && name->next != end &&
+           token_among(name->next, "{ : < final");
 }
 
 /* Reads `struct name : bases { ... }`, or as much of that as is there. */

@@ -106,3 +106,11 @@ struct directive *directive_parse(struct unit *unit, struct statement *first_lin
         slip_below_directive(unit, directive->site);
     return unit->diagnostics->error_count == earlier_errors ? directive : NULL;
 }
+
+struct location directive_location(const struct directive *directive) {
+    return span_location(line_operands(directive->lines.items[0]));
+}
+
+struct location directive_line_location(const struct token *line) {
+    return (struct location){line->where.source, line->where.begin, line->partner->where.end};
+}

@@ -35,13 +35,17 @@ struct directive {
     VECTOR(struct section) sections;
     struct span reference, metric, name;
     struct tolerance tolerance;
-    struct token *unroll_clause, *key_clause;
+    struct token *unroll_clause;
     argument_list unroll_counts;
     struct statement *site;
 };
 
 /* Reads consecutive directive lines as one directive. Null after an error. */
 struct directive *directive_parse(struct unit *unit, struct statement *first_line);
+/* What an error about the directive as a whole points at. */
+struct location directive_location(const struct directive *directive);
+/* One of its lines, from the '#' to the end. */
+struct location directive_line_location(const struct token *line);
 
 /* What the grammar's actions use. */
 struct directive_reader;

@@ -47,7 +47,7 @@ struct scope {
 struct scope *scope_open(struct arena *arena, enum scope_kind kind, struct scope *parent, struct span span);
 void scope_add(struct arena *arena, struct scope *scope, struct declaration *declaration);
 
-/* Records the unit's declarations and sites, and gives each token its scope. */
+/* Records the unit's declarations, and gives each token its scope. */
 void declarations_collect(struct unit *unit, statement_list statements);
 
 /* The declaration outside namespace scope that `symbol` means at `place`, or null. */

@@ -102,7 +102,7 @@ static bool starts_launch(const struct token *token) {
     if (token->kind != TOKEN_NAME)
         return false;
     token = token_is(token->next, "<") ? token_skip_angles(token->next, NULL) : token->next;
-    return token_is(token, "<<<") || (token_is(token, "<<") && token_is(token->next, "<"));
+    return token_begins_chevrons(token);
 }
 
 /* A macro that expands to whole definitions or statements is often written without a semicolon. That shows in its

@@ -11,6 +11,14 @@ bool token_brackets_match(const struct token *open, const struct token *close) {
     return strchr("()[]{}", open->symbol->text[0])[1] == close->symbol->text[0];
 }
 
+bool token_is_spelt_like_macro(const struct token *token) {
+    return token->kind == TOKEN_NAME && !strpbrk(token->symbol->text, "abcdefghijklmnopqrstuvwxyz");
+}
+
+bool token_begins_chevrons(const struct token *token) {
+    return token_is(token, "<<<") || (token_is(token, "<<") && token_is(token->next, "<"));
+}
+
 bool token_is_below(const struct token *token, const struct token *earlier) {
     const struct source *source = token->where.source;
     return source != earlier->where.source ||

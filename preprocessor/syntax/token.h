@@ -73,6 +73,9 @@ static inline struct token *token_skip(const struct token *token) {
 /* `words` is a list separated by single spaces. */
 bool token_among(const struct token *token, const char *words);
 bool token_brackets_match(const struct token *open, const struct token *close);
+bool token_is_spelt_like_macro(const struct token *token);
+/* Some editors reformat a launch's chevrons as `<< <` and `>> >`, which nvcc accepts. */
+bool token_begins_chevrons(const struct token *token);
 /* Whether a line ends between the two, with or without a backslash. */
 bool token_is_below(const struct token *token, const struct token *earlier);
 /* "string", "comment" and so on, for a token whose symbol is unterminated. */

@@ -67,7 +67,6 @@ struct unit {
 
     /* Filled by later passes. */
     size_t open_namespaces;
-    VECTOR(struct statement *) sites;             /* the first directive of each */
     VECTOR(struct declaration *) globals;         /* every declaration at namespace scope */
     VECTOR(struct statement *) macro_calls;       /* statements at namespace scope that declare nothing visible */
     VECTOR(struct statement *) namespace_choices; /* using-directives and namespace aliases, at namespace scope */
