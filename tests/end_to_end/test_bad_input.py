@@ -1,25 +1,11 @@
 """Malformed directives, files as editors save them, and input past the limits. An @ marks where the caret must be."""
 
 import pytest
+from fragments import KERNEL, LAUNCH, PARAM, above_launch, in_function, with_clauses
 
-KERNEL = "#define TILE 16\n__global__ void fill(int *out) { out[threadIdx.x] = TILE; }\n"
-LAUNCH = "fill<<<1, TILE>>>(out);"
-PARAM = "#pragma gputune param(TILE: 8, 32)"
 PARAM_EXAMPLE = "as in param(TILE: 8, 16, 32)"
 IN_PARAM = f"in 'param', which is written {PARAM_EXAMPLE}"
 IN_OUT = "in 'out', which is written as in out(c[0:n])"
-
-
-def in_function(body, before=""):
-    return f"{KERNEL}{before}\nvoid run(int *out, int n) {{\n{body}\n}}\n"
-
-
-def above_launch(lines, before=""):
-    return in_function(f"{lines}\n{LAUNCH}", before)
-
-
-def with_clauses(clauses, before=""):
-    return above_launch(f"#pragma gputune {clauses}", before)
 
 
 def numbered(pattern, count):

@@ -1,19 +1,9 @@
 """What gtpp refuses. In each case an @ marks where the caret must be."""
 
 import pytest
+from fragments import KERNEL, LAUNCH, PARAM, in_function, with_clauses
 
-KERNEL = "#define TILE 16\n__global__ void fill(int *out) { out[threadIdx.x] = TILE; }\n"
 TEXTURE_KERNEL = "__global__ void read(int *out, cudaTextureObject_t from) { *out = tex1Dfetch<int>(from, 0); }"
-LAUNCH = "fill<<<1, TILE>>>(out);"
-PARAM = "#pragma gputune param(TILE: 8, 32)"
-
-
-def in_function(body, before=""):
-    return f"{KERNEL}{before}\nvoid run(int *out, int n) {{\n{body}\n}}\n"
-
-
-def with_clauses(clauses):
-    return in_function(f"#pragma gputune {clauses}\n{LAUNCH}")
 
 
 CASES = [

@@ -1,8 +1,7 @@
 /* What the parser makes of C++ that it cannot preprocess. */
+#include "group_arena.h"
 #include "syntax/scope.h"
 #include "unit.h"
-
-static struct arena *arena;
 
 /* Null after an error. */
 static struct unit *try_to_parse(const char *text) {
@@ -205,16 +204,6 @@ TEST(mentions_follow_macros_to_any_depth_and_round_cycles) {
     assert_true(mentions(unit, "C", "abort exit") && mentions(unit, "A", "abort exit"));
     assert_true(mentions(unit, "B", "abort exit") && mentions(unit, "G", "abort exit"));
     assert_false(mentions(unit, "F", "abort exit") || mentions(unit, "A", "abort exits"));
-}
-
-static int open_arena(void **state) {
-    *state = arena = arena_create();
-    return 0;
-}
-
-static int close_arena(void **state) {
-    arena_destroy(*state);
-    return 0;
 }
 
 int main(void) {

@@ -1,9 +1,8 @@
 #include "analysis/analyse.h"
 #include "emit/emit.h"
+#include "group_arena.h"
 #include "unit.h"
 #include <string.h>
-
-static struct arena *arena;
 
 static const char program[] = "#define TILE 16\n"
                               "constexpr int base = 8;\n"
@@ -138,16 +137,6 @@ TEST(damaged_source_gives_a_plan_or_an_error) {
         plans += plan && *translate(plan);
     }
     assert_in_range(plans, 100, rounds - 100);
-}
-
-static int open_arena(void **state) {
-    *state = arena = arena_create();
-    return 0;
-}
-
-static int close_arena(void **state) {
-    arena_destroy(*state);
-    return 0;
 }
 
 int main(void) {
