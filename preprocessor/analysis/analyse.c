@@ -12,7 +12,7 @@ struct kernel_directive {
 struct analysis {
     struct unit *unit;
     struct plan *plan;
-    const char *flags;
+    const struct analysis_terms *terms;
     struct system_headers system_headers;
     struct shared_parts shared;
     loop_list loops;
@@ -22,9 +22,6 @@ struct analysis {
 
 static bool is_sound(struct unit *unit, const struct directive *directive) {
     size_t earlier_errors = unit->diagnostics->error_count;
-    struct span metric = directive->metric;
-    if (!span_is_empty(metric) && !(span_is_single(metric) && token_is(metric.first, "time")))
-        report_error(unit->diagnostics, span_location(metric), "gtpp can minimize only 'time'");
     VECTOR_EACH (line, directive->lines)
         if ((*line)->branch != directive->lines.items[0]->branch)
             report_error(unit->diagnostics, (*line)->where,
@@ -32,20 +29,20 @@ static bool is_sound(struct unit *unit, const struct directive *directive) {
     return unit->diagnostics->error_count == earlier_errors;
 }
 
-static bool plan_site(struct site *site, const char *flags) {
+static bool plan_site(struct site *site, const struct analysis_terms *terms) {
     if (!params_read(site))
         return false;
     dependencies_find(site);
-    if (!checks_pass(site) || !combinations_list(site))
+    if (!checks_pass(site))
         return false;
-    clones_plan(site);
+    site->plan->clones = clones_of(site);
     dispatch_plan(site);
     if (site->plan->region)
         variables_plan(site);
     else
         twins_plan(site);
-    keys_compute(site, flags);
-    return true;
+    keys_compute(site, terms->flags);
+    return combinations_plan(site, terms);
 }
 
 static void add_site(struct analysis *analysis, const struct sighting *sighting, const struct directive *inherited) {
@@ -64,7 +61,7 @@ static void add_site(struct analysis *analysis, const struct sighting *sighting,
         return;
     if (planned.region)
         analysis->region = site.span;
-    if (plan_site(&site, analysis->flags))
+    if (plan_site(&site, analysis->terms))
         VECTOR_PUSH(unit->arena, analysis->plan->sites, planned);
 }
 
@@ -157,18 +154,20 @@ static void find_own_calls(struct unit *unit, struct plan *plan) {
             VECTOR_PUSH(unit->arena, plan->own_calls, token->symbol->text);
 }
 
-struct plan *analyse(struct unit *unit, const char *flags) {
+struct plan *analyse(struct unit *unit, const struct analysis_terms *terms) {
     statement_list statements = {0};
     if (unit->diagnostics->error_count || !structure_parse(unit, &statements))
         return NULL;
     declarations_collect(unit, statements);
     struct plan *plan = ARENA_NEW(unit->arena, struct plan);
     struct analysis analysis = {
-        .unit = unit, .plan = plan, .flags = flags, .system_headers = system_headers_read(unit)};
+        .unit = unit, .plan = plan, .terms = terms, .system_headers = system_headers_read(unit)};
     plan->main = unit->main->source;
-    plan->unit_key = keys_of_unit(unit, arena_format(unit->arena, "%s%s", flags, analysis.system_headers.digest));
+    plan->unit_key = keys_of_unit(unit, arena_format(unit->arena, "%s%s", terms->flags, analysis.system_headers.digest));
     VECTOR_EACH (inclusion, unit->inclusions)
         VECTOR_PUSH(unit->arena, plan->inclusions, {inclusion->name, inclusion->file->source});
+    VECTOR_EACH (forced, unit->forced_includes)
+        VECTOR_PUSH(unit->arena, plan->forced, {forced->name, forced->file ? forced->file->source : NULL});
     sighting_list sightings = sightings_find(unit, statements);
     VECTOR_EACH (sighting, sightings)
         if (sighting->directive)

@@ -31,28 +31,35 @@ static void reopen_conditionals(struct site *site, snippet *to, const struct bra
     copy_conditions(site, to, branch);
 }
 
-static void copy_param_constant(struct site *site, snippet *to, const struct declaration *constant, size_t param) {
+static void copy_param_constant(struct site *site, snippet *to, const struct declaration *constant, const struct node *node) {
+    const char *qualifier = copy_is_open(site, node) ? "const" : "constexpr";
     const char *name = constant->name->symbol->text;
     const char *type = arena_format(site->arena, "gputune::plain<decltype(%s%s)>",
                                     constant->kind == DECLARATION_ENUMERATOR ? "+" : "", name);
     VECTOR_PUSH(site->arena, *to, {.kind = PIECE_POSITION, .where = constant->name->where});
-    snippet_add_text(site->arena, to, arena_format(site->arena, "constexpr %s %s", type, name));
+    snippet_add_text(site->arena, to, arena_format(site->arena, "%s %s %s", qualifier, type, name));
     VECTOR_PUSH(site->arena, *to, {.kind = PIECE_SUFFIX});
     snippet_add_text(site->arena, to, arena_format(site->arena, " = (%s)(", type));
-    VECTOR_PUSH(site->arena, *to, {.kind = PIECE_VALUE, .param = param});
+    VECTOR_PUSH(site->arena, *to, {.kind = PIECE_VALUE, .param = node->index});
     snippet_add_text(site->arena, to, ");\n");
+}
+
+bool clones_copy_param(struct site *site, snippet *to, const struct node *node, const struct declaration *declaration) {
+    bool is_constant = declaration->kind == DECLARATION_CONSTANT || declaration->kind == DECLARATION_ENUMERATOR;
+    VECTOR_EACH (used, node->uses) {
+        if (is_constant && (*used)->kind == NODE_PARAM && (*used)->symbol == node->symbol) {
+            copy_param_constant(site, to, declaration, *used);
+            return true;
+        }
+    }
+    return false;
 }
 
 static struct plan_item plan_clone(struct site *site, struct dependent dependent) {
     const struct declaration *declaration = dependent.declaration;
     struct plan_item item = clones_place(site, declaration);
-    bool is_constant = declaration->kind == DECLARATION_CONSTANT || declaration->kind == DECLARATION_ENUMERATOR;
-    VECTOR_EACH (used, dependent.node->uses) {
-        if (is_constant && (*used)->kind == NODE_PARAM && (*used)->symbol == dependent.node->symbol) {
-            copy_param_constant(site, &item.code, declaration, (*used)->index);
-            return item;
-        }
-    }
+    if (clones_copy_param(site, &item.code, dependent.node, declaration))
+        return item;
     if (declaration->kind > DECLARATION_ENUMERATOR)
         item.identity = declaration->statement;
     if (declaration->kind != DECLARATION_ENUMERATOR)
@@ -68,14 +75,16 @@ static int by_position(const void *left, const void *right) {
     return (first > second) - (first < second);
 }
 
-void clones_plan(struct site *site) {
+plan_item_list clones_of(struct site *site) {
+    plan_item_list clones = {0};
     VECTOR(struct dependent) dependents = {0};
     VECTOR_EACH (node, site->varied)
-        if ((*node)->is_dependent && !(*node)->is_at_site)
+        if ((*node)->is_dependent && !(*node)->is_at_site && !copy_is_open(site, *node))
             VECTOR_EACH (declaration, (*node)->declarations)
                 VECTOR_PUSH(site->arena, dependents, {*node, *declaration});
     if (dependents.count)
         qsort(dependents.items, dependents.count, sizeof *dependents.items, by_position);
     VECTOR_EACH (dependent, dependents)
-        VECTOR_PUSH(site->arena, site->plan->clones, plan_clone(site, *dependent));
+        VECTOR_PUSH(site->arena, clones, plan_clone(site, *dependent));
+    return clones;
 }

@@ -170,10 +170,13 @@ void copy_varied(struct site *site, snippet *to, struct span span, struct viewpo
     copy_varied_without(site, to, span, viewpoint, "");
 }
 
+bool copy_is_open(const struct site *site, const struct node *node) {
+    return site->is_outline && node->is_open;
+}
+
 static void copy_enumerator(struct site *site, snippet *to, const struct declaration *enumerator,
                             struct viewpoint viewpoint) {
     const struct declaration *previous = enumerator->previous_enumerator;
-    add_text(site, to, "constexpr auto ");
     copy_varied(site, to, (struct span){enumerator->name, enumerator->name->next}, viewpoint);
     add_text(site, to, " = +(");
     if (!span_is_empty(enumerator->initializer)) {
@@ -190,12 +193,15 @@ static void copy_enumerator(struct site *site, snippet *to, const struct declara
 void copy_declaration(struct site *site, snippet *to, const struct node *node, const struct declaration *declaration) {
     struct viewpoint viewpoint = {.is_at_site = node->is_at_site};
     if (declaration->kind == DECLARATION_ENUMERATOR) {
+        add_text(site, to, copy_is_open(site, node) ? "const auto " : "constexpr auto ");
         copy_enumerator(site, to, declaration, viewpoint);
     } else {
         struct extent extent = declaration_extent(declaration);
+        const char *dropped = copy_is_open(site, node) ? "static thread_local constexpr inline extern __device__"
+                              : node->is_at_site       ? "static thread_local"
+                                                       : "";
         for (size_t part = 0; part < 3; part++)
-            copy_varied_without(site, to, extent.parts[part], viewpoint,
-                                node->is_at_site && part == 1 ? "static thread_local" : "");
+            copy_varied_without(site, to, extent.parts[part], viewpoint, part == 1 ? dropped : "");
     }
     add_text(site, to, declaration->has_body ? "\n" : ";\n");
 }

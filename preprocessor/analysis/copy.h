@@ -10,6 +10,8 @@ void copy_varied_without(struct site *site, snippet *to, struct span span, struc
                          const char *words);
 /* A constant, a variable, an enumerator, a function or a type, as a statement of its own. */
 void copy_declaration(struct site *site, snippet *to, const struct node *node, const struct declaration *declaration);
+/* Whether the site is an outline in which the node is no constant. */
+bool copy_is_open(const struct site *site, const struct node *node);
 /* The name that a local or a param has in a variant's host code. */
 const char *copy_local_name(struct site *site, const struct node *node);
 

@@ -1,7 +1,7 @@
 /* One site while it is analysed: the state that the passes of this folder share, and the passes in their order. */
 #pragma once
+#include "analysis/analyse.h"
 #include "analysis/sightings.h"
-#include "plan/plan.h"
 #include "syntax/scope.h"
 #include "syntax/system_headers.h"
 
@@ -65,6 +65,7 @@ struct site {
     struct statement *holder;          /* see struct sighting */
     struct launch launch;
     bool is_function;
+    bool is_outline; /* this copy of the site has only what its host code needs */
     VECTOR(struct param_target) targets;
 
     struct table nodes_by_key;
@@ -83,12 +84,25 @@ bool region_read(struct site *site, const struct sighting *sighting);
 bool params_read(struct site *site);
 void dependencies_find(struct site *site);
 bool checks_pass(struct site *site);
-bool combinations_list(struct site *site);
-void clones_plan(struct site *site);
 void twins_plan(struct site *site);
 void dispatch_plan(struct site *site);
 void variables_plan(struct site *site);
 void keys_compute(struct site *site, const char *flags);
+bool combinations_plan(struct site *site, const struct analysis_terms *terms);
+
+/* Parts of combinations_plan. The first gives why every variant must be compiled in, or null. */
+const char *recipe_hindrance(struct site *site);
+void recipe_plan(struct site *site);
+/* Parts of recipe_plan. `kernel_code` is all that the kernel and its template arguments reach. */
+void outline_plan(struct site *site);
+void omissions_plan(struct site *site, node_list kernel_code);
+/* Null if the kernel's instance cannot be named outside the site's function. */
+struct plan_item *instance_plan(struct site *site);
+/* Each must have a declaration. */
+void nodes_sort_by_position(node_list nodes);
+/* For a site or its outline. */
+struct plan_host_code host_code_plan(struct site *site);
+plan_item_list clones_of(struct site *site);
 
 /* Parts of checks_pass and dispatch_plan. */
 void locals_check(struct site *site);

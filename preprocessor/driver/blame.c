@@ -1,6 +1,7 @@
 #include "driver/blame.h"
 
 #include "base/files.h"
+#include "driver/cache.h"
 #include "emit/render.h"
 #include <stdlib.h>
 #include <string.h>
@@ -78,12 +79,7 @@ size_t blame_from_messages(struct arena *arena, struct plan *plan, const char *m
 }
 
 static const char *memory_folder(struct arena *arena) {
-    const char *own = getenv("GPUTUNE_DIR"), *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    if (own && *own)
-        return arena_format(arena, "%s/compile", own);
-    if (cache && *cache)
-        return arena_format(arena, "%s/gputune/compile", cache);
-    return home && *home ? arena_format(arena, "%s/.cache/gputune/compile", home) : NULL;
+    return cache_path(arena, "compile");
 }
 
 static const char *memory_path(struct arena *arena, const struct plan *plan, const struct plan_site *site,

@@ -24,6 +24,7 @@ static struct outcome own_failure(const char *messages) {
 
 static void translate(struct build *build, struct input *input, bool tags_variants) {
     input->options.tags_variants = tags_variants;
+    input->options.compiler.flags = command_variant_flags(build->command); /* they grow as includes are arranged */
     input->files = emit_translation(build->arena, input->plan, &input->options);
     input->argument->replacement = input->files.items[0].path;
     includes_insert_forced(build->command, input->files);
@@ -124,7 +125,12 @@ static void report_dropped(const struct plan_site *site) {
         if (combination->compile_error && dropped++ == 0)
             first = combination;
     }
-    if (first)
+    if (first && site->recipe && first->is_outline)
+        fprintf(stderr, "%s:%zu: %s: the host code of some variants of '%s' does not compile: %s; if it needs a param as "
+                        "a constant, --gputune-compile-in=512 compiles each variant in\n",
+                site->statement.source->path, source_line(site->statement.source, site->statement.begin),
+                built ? "note" : "warning", site->name, first->compile_error);
+    else if (first)
         fprintf(stderr, "%s:%zu: %s: %zu of %zu variants of '%s' do not compile and are left out; %s%s%s\n",
                 site->statement.source->path, source_line(site->statement.source, site->statement.begin),
                 built ? "note" : "warning", dropped, dropped + built, site->name, first->label,

@@ -2,6 +2,7 @@
 #include "analysis/analyse.h"
 #include "base/files.h"
 #include "driver/build.h"
+#include "driver/cache.h"
 #include "driver/process.h"
 #include "driver/survey.h"
 #include "gputune/abi.h"
@@ -12,12 +13,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char usage[] = "usage: gtpp [ccache] [/path/to/nvcc] [--gputune-emit] NVCC-ARGUMENTS\n"
+static const char usage[] = "usage: gtpp [ccache] [/path/to/nvcc] [OPTIONS] NVCC-ARGUMENTS\n"
                             "\n"
                             "Compiles like nvcc, and expands each '#pragma gputune' into variants that are tuned\n"
                             "when the program runs. A call without directives goes to nvcc untouched.\n"
                             "\n"
                             "  --gputune-emit      print the translated source, and compile nothing\n"
+                            "  --gputune-compile-in=N\n"
+                            "                      compile a site's variants in if it has at most N (default 48,\n"
+                            "                      at most 512); more are compiled on demand, as the program runs\n"
                             "  --gputune-help      print this text\n"
                             "  --gputune-version   print gputune's version\n"
                             "  GPUTUNE_NVCC        the real nvcc (default: the next one on PATH)\n"
@@ -28,6 +32,7 @@ struct invocation {
     const char *launched_nvcc;
     string_list launchers, words;
     bool emits;
+    size_t most_compiled_in;
 };
 
 static int fail(const char *message, const char *subject) {
@@ -57,6 +62,13 @@ static int read_programs(struct arena *arena, int count, char **words, struct in
     return index;
 }
 
+static const char compile_in_option[] = "--gputune-compile-in=";
+
+static bool read_count(const char *text, size_t *count) {
+    *count = strtoul(text, NULL, 10);
+    return *text && !text[strspn(text, "0123456789")] && *count <= MOST_COMPILED_IN;
+}
+
 /* Returns an exit status if the call is already answered, or else -1. */
 static int read_invocation(struct arena *arena, int count, char **words, struct invocation *invocation) {
     for (int index = read_programs(arena, count, words, invocation); index < count; index++) {
@@ -68,8 +80,10 @@ static int read_invocation(struct arena *arena, int count, char **words, struct 
             return fputs(usage, stdout) < 0;
         else if (string_equal(words[index], "--gputune-version"))
             return puts("gputune " GPUTUNE_VERSION) < 0;
-        else
+        else if (!string_starts_with(words[index], compile_in_option))
             return fail("unknown option (see --gputune-help): ", words[index]);
+        else if (!read_count(words[index] + strlen(compile_in_option), &invocation->most_compiled_in))
+            return fail("expected a number from 0 to 512 in ", words[index]);
     }
     if (count == 1)
         fputs(usage, stderr);
@@ -77,7 +91,8 @@ static int read_invocation(struct arena *arena, int count, char **words, struct 
 }
 
 /* Adds the source to `inputs` if it has directives. A file that cannot be read is left for nvcc to complain of. */
-static bool examine_source(struct command *command, struct command_argument *argument, bool emits, input_list *inputs) {
+static bool examine_source(struct command *command, struct command_argument *argument, const struct invocation *invocation, input_list *inputs) {
+    bool emits = invocation->emits;
     struct arena *arena = command->arena;
     struct unit_options options = command_unit_options(command);
     bool is_piped = string_equal(argument->value, "-");
@@ -95,22 +110,27 @@ static bool examine_source(struct command *command, struct command_argument *arg
         return !emits || fwrite(text, 1, length, stdout) == length;
     if (is_piped && !emits)
         return !fail("a source with directives cannot come from standard input; save it in a file", "");
-    struct plan *plan = analyse(unit, command_code_flags(command));
+    struct plan *plan = analyse(unit, &(struct analysis_terms){command_code_flags(command), invocation->most_compiled_in, cache_find_winners});
     fputs(text_string(&diagnostics.messages), stderr);
     VECTOR_PUSH(arena, *inputs,
                 {.argument = argument, .plan = plan, .has_computed_include = unit->has_computed_include});
     return plan != NULL;
 }
 
-static void set_options(struct arena *arena, input_list inputs, const char *folder) {
+static void set_options(const struct command *command, input_list inputs, const char *folder) {
+    struct arena *arena = command->arena;
+    struct emit_compiler compiler = {
+        command->nvcc ? command->nvcc : "nvcc", command_architectures(command), command_variant_flags(command),
+        file_read(arena, arena_format(arena, "%s/include/gputune/lean.cuh", process_prefix(arena)), NULL)};
     VECTOR_EACH (input, inputs)
         input->options =
             (struct emit_options){process_prefix(arena), arena_format(arena, "%s/%td", folder, input - inputs.items),
-                                  path_real(arena, "."), false};
+                                  path_real(arena, "."), false, compiler};
 }
 
-static int print_translations(struct arena *arena, input_list inputs) {
-    set_options(arena, inputs, "/translated");
+static int print_translations(const struct command *command, input_list inputs) {
+    struct arena *arena = command->arena;
+    set_options(command, inputs, "/translated");
     VECTOR_EACH (input, inputs) {
         translation files = emit_translation(arena, input->plan, &input->options);
         VECTOR_EACH (file, files) {
@@ -141,7 +161,7 @@ static int build_in_temporary_folder(struct command *command, input_list inputs)
     const char *folder = create_temporary_folder(command);
     if (!folder)
         return fail("cannot make a temporary folder: ", strerror(errno));
-    set_options(command->arena, inputs, folder);
+    set_options(command, inputs, folder);
     int status = build_run(command, inputs);
     folder_remove(folder);
     return status;
@@ -189,14 +209,14 @@ static int run(struct arena *arena, const struct invocation *invocation) {
         if (!command_is_cuda_source(&command, argument))
             warn_of_host_source(arena, argument);
         else if (!command_find(&command, ROLE_COMPILES_NOTHING))
-            is_sound &= examine_source(&command, argument, invocation->emits, &inputs);
+            is_sound &= examine_source(&command, argument, invocation, &inputs);
     }
     if (!is_sound)
         return 1;
     if (invocation->emits && !has_cuda_source(&command))
         return fail("--gputune-emit needs a CUDA source file", "");
     if (invocation->emits)
-        return print_translations(arena, inputs);
+        return print_translations(&command, inputs);
     if (!command.nvcc)
         return wanted ? fail("cannot find the compiler ", wanted)
                       : fail("cannot find nvcc; put the CUDA Toolkit's bin folder on PATH, or set GPUTUNE_NVCC", "");
@@ -205,7 +225,7 @@ static int run(struct arena *arena, const struct invocation *invocation) {
 
 int main(int count, char **words) {
     struct arena *arena = arena_create();
-    struct invocation invocation = {0};
+    struct invocation invocation = {.most_compiled_in = USUAL_MOST_COMPILED_IN};
     int status = read_invocation(arena, count, words, &invocation);
     if (status < 0)
         status = run(arena, &invocation);

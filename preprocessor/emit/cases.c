@@ -9,10 +9,11 @@ static void emit_case(struct rendering rendering, void (*emit_variant)(struct re
     else
         text_format(rendering.out, "case %zu: { /* %s */", rendering.combination,
                     site->combinations.items[rendering.combination].suffix);
-    render_macros_begin(rendering, &site->macros);
-    render_snippet(rendering, is_original ? site->locals : site->checked_locals);
+    const struct plan_host_code *host = render_is_outline(rendering) ? &site->recipe->outline : &site->host;
+    render_macros_begin(rendering, &host->macros);
+    render_snippet(rendering, is_original ? host->locals : host->checked_locals);
     emit_variant(rendering);
-    render_macros_end(rendering, &site->macros);
+    render_macros_end(rendering, &host->macros);
     text_add(rendering.out, "return nullptr; }\n");
 }
 

@@ -3,11 +3,19 @@
 #include "base/text.h"
 #include "plan/plan.h"
 
+/* How a program is to call nvcc for a recipe's variants. */
+struct emit_compiler {
+    const char *nvcc, *architectures;
+    string_list flags;
+    const char *lean_header; /* the text of lean.cuh; null for no lean source */
+};
+
 struct emit_options {
     const char *prefix;    /* of the installed tree */
     const char *folder;    /* where the translated files will be */
     const char *directory; /* the working directory, for the user's relative paths */
     bool tags_variants;    /* see render_tag */
+    struct emit_compiler compiler;
 };
 
 struct translated_file {

@@ -17,12 +17,19 @@ void render_suffix(struct rendering rendering) {
         text_add(rendering.out, rendering.site->combinations.items[rendering.combination].suffix);
 }
 
+bool render_is_outline(struct rendering rendering) {
+    return rendering.combination != AS_WRITTEN && rendering.site->combinations.items[rendering.combination].is_outline;
+}
+
 static void render_value(struct rendering rendering, size_t index) {
     const struct plan_param *param = &rendering.site->params.items[index];
+    const struct plan_combination *combinations = rendering.site->combinations.items;
     if (rendering.combination == AS_WRITTEN)
         text_add(rendering.out, param->original ? param->original : param->values.items[0].text);
-    else if (param_is_compiled(param))
-        text_add(rendering.out, combination_value(rendering.site, rendering.combination, index)->text);
+    else if (combinations[rendering.combination].values[index])
+        text_add(rendering.out, combinations[rendering.combination].values[index]->text);
+    else if (param->is_open)
+        text_format(rendering.out, "((%s)gputune_numbers[%zu])", param_number_type(param), index);
     else
         text_format(rendering.out, "gputune_numbers[%zu]", index);
 }
@@ -61,8 +68,9 @@ void render_macros_begin(struct rendering rendering, const struct plan_macros *m
         if (!is_varied_macro(rendering, param))
             continue;
         set_aside(rendering.out, name);
-        text_format(rendering.out, "#define %s %s\n", name,
-                    combination_value(rendering.site, rendering.combination, param)->text);
+        text_format(rendering.out, "#define %s ", name);
+        render_value(rendering, param);
+        text_add(rendering.out, "\n");
     }
     VECTOR_EACH (name, macros->names)
         set_aside(rendering.out, *name);

@@ -23,6 +23,7 @@ void render_position(struct text *out, struct location where, const char *tag, b
 void render_macros_begin(struct rendering rendering, const struct plan_macros *macros);
 void render_macros_end(struct rendering rendering, const struct plan_macros *macros);
 void render_suffix(struct rendering rendering);
+bool render_is_outline(struct rendering rendering);
 
 /* The tag of a combination. It ends in a dot, so that no tag begins with another. */
 const char *render_tag(struct arena *arena, size_t site, size_t combination);

@@ -1,6 +1,6 @@
 #include "emit/tables.h"
 
-static void add_string_or_null(struct text *out, const char *string) {
+void tables_emit_text(struct text *out, const char *string) {
     if (string)
         text_add_quoted(out, string);
     else
@@ -13,8 +13,15 @@ static const struct {
     int least, most;
 } block_sizes[3][3] = {{{32, 1024}, {1, 1}, {1, 1}}, {{8, 256}, {1, 32}, {1, 1}}, {{8, 64}, {1, 8}, {1, 8}}};
 
+static void emit_spelt_number(struct text *out, const struct plan_value *value) {
+    text_format(out, "{GPUTUNE_NUMBER, (long long)%s, ", value->text);
+    text_add_quoted(out, value->text);
+    text_add(out, "}, ");
+}
+
 /* Returns how many. */
-static size_t emit_values(struct text *out, const struct plan_param *param, size_t index, size_t form) {
+static size_t emit_values(struct text *out, const struct plan_site *site, size_t index, size_t form) {
+    const struct plan_param *param = &site->params.items[index];
     size_t count = param->values.count;
     text_format(out, "static const gputune_value gputune_values%zu_%zu[] = {", form, index);
     if (param->kind == PARAM_BLOCK)
@@ -23,6 +30,8 @@ static size_t emit_values(struct text *out, const struct plan_param *param, size
     VECTOR_EACH (value, param->values) {
         if (value->is_identifier)
             text_format(out, "{GPUTUNE_IDENTIFIER, 0, \"%s\"}, ", value->text);
+        else if (!value->is_known && site->recipe)
+            emit_spelt_number(out, value);
         else
             text_format(out, "{GPUTUNE_NUMBER, (long long)%s, nullptr}, ", value->text);
     }
@@ -36,19 +45,19 @@ static void emit_params(struct text *out, const struct plan_site *site, size_t f
     for (size_t index = 0; index < site->params.count; index++) {
         const struct plan_param *param = &site->params.items[index];
         text_format(&list, "{\"%s\", gputune_values%zu_%zu, %zu, %d}, ", param->name, form, index,
-                    emit_values(out, param, index, form), param_is_compiled(param));
+                    emit_values(out, site, index, form), param_has_cases(param));
     }
     text_format(out, "\nstatic const gputune_param gputune_params%zu[] = {%s};\n", form, text_string(&list));
 }
 
 static void emit_site(struct text *out, const struct plan_site *site, size_t form) {
     text_add(out, "{");
-    add_string_or_null(out, site->name);
-    add_string_or_null(out, site->statement.source->path);
+    tables_emit_text(out, site->name);
+    tables_emit_text(out, site->statement.source->path);
     text_format(out, "%zu, GPUTUNE_TOOLKIT, ", source_line(site->statement.source, site->statement.begin));
-    add_string_or_null(out, site->code_key);
-    add_string_or_null(out, site->clauses_key);
-    add_string_or_null(out, site->reference.key);
+    tables_emit_text(out, site->code_key);
+    tables_emit_text(out, site->clauses_key);
+    tables_emit_text(out, site->reference.key);
     text_format(out, "%d, %d, %d, %d, %d, ", site->calls_external_code, site->reference.is_external,
                 site->sections.count > 0, site->region != NULL, site->kernel_is_elsewhere);
     text_format(out, "%d, %.17g, %.17g, gputune_params%zu, %zu, gputune_combinations},\n", site->is_exact,
@@ -62,8 +71,8 @@ void tables_emit(struct text *out, const struct plan_site *site) {
     text_add(out, "static const gputune_combination gputune_combinations[] = {");
     VECTOR_EACH (combination, site->combinations) {
         text_add(out, "{");
-        add_string_or_null(out, combination->failed_requirement);
-        add_string_or_null(out, combination->compile_error);
+        tables_emit_text(out, combination->failed_requirement);
+        tables_emit_text(out, combination->compile_error);
         text_add(out, "}, ");
     }
     text_add(out, "};\nstatic const gputune_site gputune_sites[] = {");
@@ -117,6 +126,8 @@ void tables_emit_meeting(struct text *out, const struct plan_site *site) {
     const char *form = site_tunes_block(site) ? "gputune_written.last_axis()" : "0";
     text_format(out,
                 "{gputune_sites[%s], gputune_site_states[%s], GPUTUNE_THIS_MODULE, gputune_written, "
-                "gputune_original_values, %s, %zu, GPUTUNE_HAS_STREAM_PER_THREAD}",
+                "gputune_original_values, %s, %zu, GPUTUNE_HAS_STREAM_PER_THREAD, ",
                 form, form, site->keys.count ? "gputune_keys" : "nullptr", site->keys.count);
+    tables_emit_text(out, site->metric);
+    text_add(out, site->recipe ? "&gputune_site_recipe}" : "nullptr}");
 }

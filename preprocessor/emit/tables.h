@@ -7,3 +7,5 @@ void tables_emit(struct text *out, const struct plan_site *site);
 void tables_emit_values(struct rendering rendering);
 /* An initialiser of gputune::meeting. */
 void tables_emit_meeting(struct text *out, const struct plan_site *site);
+/* A string literal or nullptr, and a comma. */
+void tables_emit_text(struct text *out, const char *string);

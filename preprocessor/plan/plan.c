@@ -1,5 +1,6 @@
 #include "plan/plan.h"
 
+#include <limits.h>
 #include <string.h>
 
 void snippet_add_text(struct arena *arena, snippet *to, const char *text) {
@@ -15,12 +16,19 @@ bool param_is_compiled(const struct plan_param *param) {
     return param->kind <= PARAM_UNROLL;
 }
 
-const struct plan_value *combination_value(const struct plan_site *site, size_t combination, size_t param) {
-    const struct plan_param *params = site->params.items;
-    for (size_t later = param + 1; later < site->params.count; later++)
-        if (param_is_compiled(&params[later]))
-            combination /= params[later].values.count;
-    return &params[param].values.items[combination % params[param].values.count];
+bool param_has_cases(const struct plan_param *param) {
+    return param_is_compiled(param) && !param->is_open;
+}
+
+const char *param_number_type(const struct plan_param *param) {
+    VECTOR_EACH (value, param->values)
+        if (value->number > INT_MAX || value->number < INT_MIN)
+            return "long long";
+    return "int";
+}
+
+bool site_compiles_on_demand(const struct plan_site *site) {
+    return site->recipe && site->is_kernel_cloned;
 }
 
 bool combination_is_built(const struct plan_combination *combination) {

@@ -2,7 +2,11 @@
  *
  * A param is *compiled* if it is a macro, a constant or a count to unroll by. A *combination* gives each compiled param
  * one value; it gets its own clones of the declarations that depend on them, told apart by a suffix. Other params vary
- * at run time. */
+ * at run time.
+ *
+ * A site with too many combinations has a *recipe* instead. Its combinations are then *outlines*, which give values only
+ * to the params that host code needs as constants and start no clone of the kernel, and after those the known winners.
+ */
 #pragma once
 #include "base/source.h"
 #include <stdbool.h>
@@ -46,9 +50,13 @@ struct plan_param {
     enum param_kind kind;
     VECTOR(struct plan_value) values;
     const char *original; /* an expression, at the site, for its value as written; null if there is none */
+    bool is_open;         /* compiled, but a number at run time to an outline */
+    bool shapes_code;     /* with a recipe: the kernel depends on it */
 };
 
 struct plan_combination {
+    const struct plan_value **values; /* for each param; null if it is not compiled, or is open in an outline */
+    bool is_outline;
     const char *suffix;
     const char *label;              /* such as "TILE=8 PAD=1" */
     const char *failed_requirement; /* known to be false without running */
@@ -133,6 +141,27 @@ struct plan_holder {
     bool needs_braces;
 };
 
+/* What a variant needs on the host. */
+struct plan_host_code {
+    struct plan_macros macros;
+    snippet locals;         /* recomputes them */
+    snippet checked_locals; /* the same, with the requirements among them */
+};
+
+typedef VECTOR(struct location) location_list;
+
+struct plan_recipe {
+    struct plan_host_code outline;
+    plan_item_list outline_clones;
+    string_list constants;
+
+    /* The text that each carried source leaves out. */
+    location_list whole_omissions, lean_omissions;
+    bool has_lean_source;
+    plan_item_list lean_clones;
+    struct plan_item *instance; /* makes a template's instance in the lean source, which has no site */
+};
+
 struct plan_site {
     const char *name, *code_key;
     const char *kernel;         /* by which messages name its clones; for a region, the first that is cloned */
@@ -149,15 +178,15 @@ struct plan_site {
     plan_item_list twins, clones;
     VECTOR(struct plan_global) globals;
 
-    struct plan_macros macros;
-    snippet locals;         /* recomputes them */
-    snippet checked_locals; /* the same, with the requirements among them */
+    struct plan_recipe *recipe; /* null if every combination is compiled in */
+    struct plan_host_code host;
     snippet kernel_name;
     bool is_kernel_cloned;
     bool borrows_ceil_div; /* a clause uses it, and the program has none of its own */
     struct plan_operand template_arguments, grid, block, shared, stream;
     VECTOR(struct plan_operand) arguments;
 
+    const char *metric; /* null for time */
     VECTOR(struct plan_key) keys;
     VECTOR(struct plan_section) sections;
     struct plan_reference reference;
@@ -176,6 +205,12 @@ struct plan_inclusion {
     const struct source *header;
 };
 
+/* A header that -include names. */
+struct plan_forced {
+    const char *name;
+    const struct source *header; /* null for one of the system's */
+};
+
 struct plan {
     const struct source *main;
     const char *unit_key; /* of all the unit's code, without comments and directives */
@@ -184,10 +219,14 @@ struct plan {
     string_list own_calls; /* those that region.cuh would rename, and that the program declares for itself */
     VECTOR(struct plan_mark) marks;
     VECTOR(struct plan_inclusion) inclusions;
+    VECTOR(struct plan_forced) forced;
 };
 
 bool param_is_compiled(const struct plan_param *param);
-/* The value that a compiled param has in a combination. */
-const struct plan_value *combination_value(const struct plan_site *site, size_t combination, size_t param);
+/* Whether the site's host code has a case for each of its values. */
+bool param_has_cases(const struct plan_param *param);
+/* The type that its values have as literals. */
+const char *param_number_type(const struct plan_param *param);
+bool site_compiles_on_demand(const struct plan_site *site);
 bool combination_is_built(const struct plan_combination *combination);
 bool site_tunes_block(const struct plan_site *site);

@@ -160,7 +160,12 @@ static void read_keys(struct clause_reader *reader, struct token *name, argument
 static void read_metric(struct clause_reader *reader, struct token *name, argument_list arguments) {
     (void)name;
     struct span metric = reader->directive->metric = arguments.items[0].value;
-    if (metric.first->kind != TOKEN_NAME)
+    bool is_name = true, wants_word = true;
+    SPAN_EACH (token, metric) {
+        is_name &= wants_word ? token->kind == TOKEN_NAME : token_is(token, ".");
+        wants_word = !wants_word;
+    }
+    if (!is_name || wants_word)
         complain(reader, span_location(metric), "expected a metric's name, without quotes, as in minimize(time)");
 }
 

@@ -288,7 +288,7 @@ struct unit *unit_load(struct arena *arena, struct diagnostics *diagnostics, str
     loader.last_code = last_token(unit->command_line);
     load_file(&loader, unit->command_line);
     VECTOR_EACH (name, options->forced_includes)
-        find_header(&loader, *name, "");
+        VECTOR_PUSH(arena, unit->forced_includes, {*name, find_header(&loader, *name, "")});
     load_file(&loader, unit->main);
     place(&loader, last_token(unit->main));
     link_code(&loader, last_token(unit->main));

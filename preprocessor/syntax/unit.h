@@ -26,6 +26,11 @@ struct inclusion {
     struct location name; /* with its quotes or angle brackets */
 };
 
+struct forced_include {
+    const char *name;
+    struct file *file; /* null for a system header */
+};
+
 struct conditional {
     struct branch *parent;
     VECTOR(struct branch *) branches;
@@ -57,6 +62,7 @@ struct unit {
     struct file *main, *command_line;
     VECTOR(struct file *) files;
     VECTOR(struct inclusion) inclusions;
+    VECTOR(struct forced_include) forced_includes;
     VECTOR(struct conditional *) conditionals; /* in the order of their first lines */
     struct span code;
     long own_surplus; /* of opening brackets outside all conditionals */

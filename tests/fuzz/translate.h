@@ -26,12 +26,12 @@ static enum outcome translate_unit(struct unit *unit) {
     const struct diagnostics *diagnostics = unit->diagnostics;
     if (!unit->directive_count)
         return OUTCOME_UNTOUCHED;
-    const struct plan *plan = analyse(unit, "");
+    const struct plan *plan = analyse(unit, &(struct analysis_terms){"", 2, NULL});
     if (!plan) {
         bool is_explained = diagnostics->error_count && strstr(text_string(&diagnostics->messages), ": error: ");
         return is_explained ? OUTCOME_REFUSED : OUTCOME_INCONSISTENT;
     }
-    struct emit_options options = {.prefix = "/prefix", .folder = "/translated", .directory = "/"};
+    struct emit_options options = {.prefix = "/prefix", .folder = "/translated", .directory = "/", .compiler.lean_header = ""};
     options.tags_variants = unit->main->source->length % 2;
     translation files = emit_translation(unit->arena, plan, &options);
     bool is_whole = files.count && files.items[0].source == unit->main->source && files.items[0].text.length;

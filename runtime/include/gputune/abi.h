@@ -1,15 +1,15 @@
 /* What a program built by gtpp and libgputune.so say to each other. Nothing here is meant for hand-written code.
- * A change of layout or meaning needs a new version: the library then runs the originals of older programs. */
+ * A new version only adds members at the ends of gputune_call and gputune_choice, so older programs stay tuned. */
 #ifndef GPUTUNE_ABI_H
 #define GPUTUNE_ABI_H
 #include <stddef.h>
 
 #define GPUTUNE_VERSION "0.1.0"
-#define GPUTUNE_ABI_VERSION 1
+#define GPUTUNE_ABI_VERSION 2
 
 enum {
     GPUTUNE_MOST_PARAMS = 16,
-    GPUTUNE_MOST_POINTS = 1 << 20,
+    GPUTUNE_MOST_POINTS = 1 << 30,
     GPUTUNE_MOST_ARGUMENTS = 256,
     GPUTUNE_ARGUMENT_BYTES = 4096,
     GPUTUNE_ORIGINAL = -1, /* in place of a combination's index */
@@ -37,14 +37,14 @@ enum gputune_value_kind { GPUTUNE_ABSENT, GPUTUNE_NUMBER, GPUTUNE_IDENTIFIER };
 struct gputune_value {
     enum gputune_value_kind kind;
     long long number;
-    const char *identifier;
+    const char *identifier; /* in a recipe's site, also a number's spelling if only the compiler could work it out */
 };
 
 struct gputune_param {
     const char *name;
     const struct gputune_value *values;
     unsigned value_count;
-    int is_compiled;
+    int is_compiled; /* into the site's host code, which has a case for each of its values */
 };
 
 /* One value for each compiled param, the last varying fastest. It was built unless one of these is set. */
@@ -63,6 +63,37 @@ struct gputune_site {
     const struct gputune_param *params;
     unsigned param_count;
     const struct gputune_combination *combinations;
+};
+
+/* In a carried source, what lies between the first two is repeated for each variant, with its own suffix and values. */
+#define GPUTUNE_HOLE "@gputune:"
+#define GPUTUNE_HOLE_BEGIN GPUTUNE_HOLE "begin@"
+#define GPUTUNE_HOLE_END GPUTUNE_HOLE "end@"
+#define GPUTUNE_HOLE_SUFFIX GPUTUNE_HOLE "suffix@"
+#define GPUTUNE_HOLE_VALUE GPUTUNE_HOLE "value:" /* then the param's index, and an @ */
+
+/* A list of these begins with the main file, and ends with a null name. */
+struct gputune_file {
+    const char *name, *text;
+};
+
+/* A variant that was known to win when the program was built, and so is compiled in. */
+struct gputune_built {
+    int combination;                            /* GPUTUNE_ORIGINAL ends a list */
+    unsigned short digits[GPUTUNE_MOST_PARAMS]; /* for each constant param, the index of its value */
+};
+
+/* How to compile the variants of a site that has too many to hold them. Its cases describe the launch alone, and give
+ * the kernel as written. Lists of texts end with null. */
+struct gputune_recipe {
+    unsigned constant_params, code_params; /* a bit for each that is a macro or a constant; and that shapes the kernel */
+    const struct gputune_built *built;
+    const char *kernel;
+    const char *const *constants; /* the __constant__ variables that it reads */
+    /* The unit, and the kernel's own code without the host's headers; either may have no file. */
+    const struct gputune_file *whole, *lean;
+    const char *nvcc, *directory, *architectures;
+    const char *const *flags;
 };
 
 struct gputune_argument {
@@ -179,6 +210,10 @@ struct gputune_call {
     void (*list_variables)(void *context, const struct gputune_services *services);
     /* Returns null, or why the run failed. */
     const char *(*run)(void *context, int combination, const long long *numbers, const struct gputune_trial *trial);
+
+    /* From version 2 on. */
+    const char *metric;                  /* to minimize; null for time */
+    const struct gputune_recipe *recipe; /* null if every variant is compiled in */
 };
 
 struct gputune_choice {
@@ -186,6 +221,11 @@ struct gputune_choice {
     int is_lasting; /* the same launch would get the same answer again */
     long long numbers[GPUTUNE_MOST_PARAMS];
     int has_run; /* a trial of the region as written could not be undone, and stands as the program's own run */
+
+    /* From version 2 on: a variant that was compiled on demand starts `kernel`. Unless `prepare` is null, it comes before
+     * each launch, with the driver's handle of the kernel as written; if it returns 0, the original must run. */
+    const void *kernel, *code;
+    int (*prepare)(const void *code, void *written_function, void *stream);
 };
 
 /* The library's one entry point. `choice` comes in as the original, and stays so unless a variant is validated. */

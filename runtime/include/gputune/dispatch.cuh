@@ -39,27 +39,6 @@ struct global_note : gputune_global {
     }
 };
 
-/* One thread's recent launches at one site. */
-struct memo {
-    struct entry {
-        unsigned long long written, variant;
-        gputune_choice choice;
-    } entries[8];
-    unsigned count;
-
-    const entry *find(unsigned long long written) const {
-        for (unsigned index = 0; index < 8 && index < count; index++)
-            if (entries[(count - 1 - index) % 8].written == written)
-                return &entries[(count - 1 - index) % 8];
-        return nullptr;
-    }
-
-    void add(unsigned long long written, unsigned long long variant, const gputune_choice &choice) {
-        entries[count % 8] = {written, variant, choice};
-        count = count == 15 ? 8 : count + 1;
-    }
-};
-
 inline gputune_choose_function *open_library(const char *path) {
     void *library = dlopen(path, RTLD_NOW);
     if (!library)
@@ -141,6 +120,30 @@ struct translation_unit {
     const gputune_global *globals;
 };
 
+/* One program may hold objects of several versions, whose inline functions must not be merged. */
+inline namespace abi2 {
+
+/* One thread's recent launches at one site. */
+struct memo {
+    struct entry {
+        unsigned long long written, variant;
+        gputune_choice choice;
+    } entries[8];
+    unsigned count;
+
+    const entry *find(unsigned long long written) const {
+        for (unsigned index = 0; index < 8 && index < count; index++)
+            if (entries[(count - 1 - index) % 8].written == written)
+                return &entries[(count - 1 - index) % 8];
+        return nullptr;
+    }
+
+    void add(unsigned long long written, unsigned long long variant, const gputune_choice &choice) {
+        entries[count % 8] = {written, variant, choice};
+        count = count == 15 ? 8 : count + 1;
+    }
+};
+
 struct meeting {
     const gputune_site &site;
     void *&site_state;
@@ -150,6 +153,12 @@ struct meeting {
     const gputune_value *keys;
     unsigned key_count;
     bool has_stream_per_thread;
+    const char *metric;
+    const gputune_recipe *recipe;
+
+    void *stream() const {
+        return written.stream ? written.stream : has_stream_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
+    }
 
     /* Completes the launch's fingerprint with what else decides the choice. */
     unsigned long long fingerprint() const {
@@ -165,15 +174,14 @@ struct meeting {
 };
 
 template <class Callbacks> gputune_call call_for(const meeting &at, Callbacks &code) {
-    void *default_stream = at.has_stream_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
-    return {GPUTUNE_ABI_VERSION,
+    gputune_call call = {GPUTUNE_ABI_VERSION,
             &at.site,
             &at.site_state,
             &at.written,
             at.original_values,
             at.keys,
             at.key_count,
-            at.written.stream ? at.written.stream : default_stream,
+            at.stream(),
             at.site.kernel_is_elsewhere ? at.written.kernel : at.unit.marker,
             at.unit.globals,
             &code,
@@ -183,6 +191,9 @@ template <class Callbacks> gputune_call call_for(const meeting &at, Callbacks &c
             [](gputune_escape *escape) { current_escape() = escape; },
             kernel_name,
             kernel_function};
+    call.metric = at.metric;
+    call.recipe = at.recipe;
+    return call;
 }
 
 inline gputune_choice ask_library(const meeting &at, const gputune_call &call) {
@@ -205,6 +216,14 @@ template <class Callbacks> __attribute__((noinline)) gputune_choice choose_launc
 #define GPUTUNE_HAS_STREAM_PER_THREAD false
 #endif
 
+inline void start_chosen(const meeting &at, launch &variant, const gputune_choice &choice) {
+    if (choice.prepare && !choice.prepare(choice.code, kernel_function(at.written.kernel), at.stream()))
+        return at.written.start();
+    if (choice.kernel)
+        variant.kernel = choice.kernel;
+    variant.start();
+}
+
 template <class Describe, class Sections, class Reference>
 void dispatch(const meeting &at, memo &recent, Describe describe, Sections sections, Reference reference) {
     launch &written = at.written, variant;
@@ -215,13 +234,14 @@ void dispatch(const meeting &at, memo &recent, Describe describe, Sections secti
     if (known && describe(variant, known->choice.combination, known->choice.numbers))
         return written.start();
     if (known && variant.fingerprint == known->variant)
-        return variant.start();
+        return start_chosen(at, variant, known->choice);
 
     gputune_choice choice = choose_launch(at, callbacks<Describe, Sections, Reference>{describe, sections, reference});
     bool varies = choice.combination != GPUTUNE_ORIGINAL && !describe(variant, choice.combination, choice.numbers);
     if (choice.is_lasting)
         recent.add(written.fingerprint, variant.fingerprint, choice);
-    (varies ? variant : written).start();
+    varies ? start_chosen(at, variant, choice) : written.start();
 }
 
+} // namespace abi2
 } // namespace gputune
