@@ -20,7 +20,7 @@ LINK = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(fil
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
 PARSERS = $(patsubst grammar/%.y,$(BUILD)/grammar/%.tab,$(wildcard grammar/*.y))
 HEADERS = $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/gputune/*))
-PRODUCT = bin/gtpp bin/gputune lib/libgputune.so libexec/gputune-worker $(HEADERS:$(BUILD)/%=%)
+PRODUCT = bin/gtpp bin/gputune lib/libgputune.so libexec/gputune-worker libexec/gputune-builder $(HEADERS:$(BUILD)/%=%)
 SAMPLES = $(patsubst %.cu,$(BUILD)/%,$(wildcard samples/*.cu))
 
 all: $(addprefix $(BUILD)/,$(PRODUCT))
@@ -39,11 +39,13 @@ $(BUILD)/bin/gputune: $(call objects,runtime/cli/*.c) $(BUILD)/runtime.a
 	$(LINK)
 $(BUILD)/libexec/gputune-worker: $(call objects,runtime/worker/*.c) $(BUILD)/runtime.a
 	$(LINK)
+$(BUILD)/libexec/gputune-builder: $(call objects,runtime/builder/*.c) $(BUILD)/runtime.a
+	$(LINK)
 $(BUILD)/lib/libgputune.so: $(call objects,runtime/library/*.c) $(BUILD)/runtime.a
 	$(LINK) -shared -Wl,-soname,libgputune.so,-z,nodelete,-z,defs
 
 $(BUILD)/translator.a: $(filter-out %/main.o,$(call objects,preprocessor/*/*.c)) $(PARSERS:=.o) $(BUILD)/grammar/scanner.o
-$(BUILD)/runtime.a: $(call objects,$(patsubst %,runtime/%/*.c,core system store log gpu bench capture runners tuner))
+$(BUILD)/runtime.a: $(call objects,$(patsubst %,runtime/%/*.c,core search system store log compile gpu bench capture runners tuner))
 $(BUILD)/%.a:
 	rm -f $@ && $(AR) qcs $@ $^
 

@@ -163,7 +163,8 @@ struct plan *analyse(struct unit *unit, const struct analysis_terms *terms) {
     struct analysis analysis = {
         .unit = unit, .plan = plan, .terms = terms, .system_headers = system_headers_read(unit)};
     plan->main = unit->main->source;
-    plan->unit_key = keys_of_unit(unit, arena_format(unit->arena, "%s%s", terms->flags, analysis.system_headers.digest));
+    plan->unit_key =
+        keys_of_unit(unit, arena_format(unit->arena, "%s%s", terms->flags, analysis.system_headers.digest));
     VECTOR_EACH (inclusion, unit->inclusions)
         VECTOR_PUSH(unit->arena, plan->inclusions, {inclusion->name, inclusion->file->source});
     VECTOR_EACH (forced, unit->forced_includes)

@@ -31,7 +31,8 @@ static void reopen_conditionals(struct site *site, snippet *to, const struct bra
     copy_conditions(site, to, branch);
 }
 
-static void copy_param_constant(struct site *site, snippet *to, const struct declaration *constant, const struct node *node) {
+static void copy_param_constant(struct site *site, snippet *to, const struct declaration *constant,
+                                const struct node *node) {
     const char *qualifier = copy_is_open(site, node) ? "const" : "constexpr";
     const char *name = constant->name->symbol->text;
     const char *type = arena_format(site->arena, "gputune::plain<decltype(%s%s)>",

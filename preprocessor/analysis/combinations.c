@@ -105,9 +105,9 @@ static const char *names_with_cases(struct site *site) {
 }
 
 static void report_too_many(struct site *site, const char *hindrance) {
-    const char *cause = hindrance ? hindrance
-                                  : arena_format(site->arena, "the launch's host code needs %s as constants",
-                                                 names_with_cases(site));
+    const char *cause =
+        hindrance ? hindrance
+                  : arena_format(site->arena, "the launch's host code needs %s as constants", names_with_cases(site));
     report_error(site->unit->diagnostics, site->targets.items[0].name->where,
                  "the macros and constants here make %zu combinations, which must all be compiled in because %s; the "
                  "limit is %d, so give fewer values, or narrow them with require()",

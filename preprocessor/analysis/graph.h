@@ -20,7 +20,7 @@ struct node {
     struct conditional *conditional;
     bool is_at_site; /* its names are looked up among the site's locals too */
     bool is_dependent;
-    bool is_open; /* an outline works out its value at run time */
+    bool is_open;                  /* an outline works out its value at run time */
     bool is_shared_despite_params; /* it uses a param, but is of a kind that is never cloned */
     node_list uses, users;
 };

@@ -22,8 +22,8 @@ static void declare_param(struct site *site, snippet *to, size_t index) {
                                           param->original ? param->original : param->name)
                            : param_number_type(param);
     /* A plain `const` is as good for an integer, and the original's value of one need not be a constant. */
-    bool is_constexpr = target->local && span_find(target->local->specifiers, "constexpr") &&
-                        !copy_is_open(site, target->node);
+    bool is_constexpr =
+        target->local && span_find(target->local->specifiers, "constexpr") && !copy_is_open(site, target->node);
     const char *qualifier = is_constexpr ? "constexpr" : param->kind == PARAM_VARIABLE ? "" : "const";
     VECTOR_PUSH(site->arena, *to, {.kind = PIECE_POSITION, .where = target->name->where});
     add_text(site, to,

@@ -14,11 +14,11 @@ static void declare_param(struct site *site, snippet *to, const struct node *par
     const struct declaration *local = site->targets.items[param->index].local;
     if (!local)
         return;
-    snippet_add_text(site->arena, to,
-                     arena_format(site->arena, "%s %s = ",
-                                  local->kind == DECLARATION_ENUMERATOR ? "const int"
-                                                                        : span_text(site->arena, local->specifiers),
-                                  copy_local_name(site, param)));
+    snippet_add_text(
+        site->arena, to,
+        arena_format(site->arena, "%s %s = ",
+                     local->kind == DECLARATION_ENUMERATOR ? "const int" : span_text(site->arena, local->specifiers),
+                     copy_local_name(site, param)));
     VECTOR_PUSH(site->arena, *to, {.kind = PIECE_VALUE, .param = param->index});
     snippet_add_text(site->arena, to, ";");
 }

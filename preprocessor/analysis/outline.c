@@ -1,6 +1,6 @@
 /* Plans a recipe's outlines: host code that works out any variant's launch from numbers given at run time. A param that
- * this code only calculates with is *open*. One that it needs as a constant, as in a type or an #if, has a case for each
- * value. */
+ * this code only calculates with is *open*. One that it needs as a constant, as in a type or an #if, has a case for
+ * each value. */
 #include "analysis/graph.h"
 
 static void close_params_of(struct site *site, struct node *node) {

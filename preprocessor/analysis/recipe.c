@@ -24,8 +24,8 @@ static bool names_varied_argument(struct site *site, const struct declaration *k
     for (size_t index = 0; index < parameters.count; index++) {
         struct span parameter = parameters.items[index];
         struct token *equals = span_find(parameter, "="), *name = (equals ? equals : parameter.end)->previous;
-        bool is_varied = index < arguments.count ? graph_span_is_dependent(site, arguments.items[index])
-                                                 : equals && may_be_varied;
+        bool is_varied =
+            index < arguments.count ? graph_span_is_dependent(site, arguments.items[index]) : equals && may_be_varied;
         if (is_varied && span_mentions(token_inside(kernel->parameters), name->symbol->text))
             return true;
         may_be_varied |= is_varied;

@@ -126,8 +126,9 @@ static void report_dropped(const struct plan_site *site) {
             first = combination;
     }
     if (first && site->recipe && first->is_outline)
-        fprintf(stderr, "%s:%zu: %s: the host code of some variants of '%s' does not compile: %s; if it needs a param as "
-                        "a constant, --gputune-compile-in=512 compiles each variant in\n",
+        fprintf(stderr,
+                "%s:%zu: %s: the host code of some variants of '%s' does not compile: %s; if it needs a param as "
+                "a constant, --gputune-compile-in=512 compiles each variant in\n",
                 site->statement.source->path, source_line(site->statement.source, site->statement.begin),
                 built ? "note" : "warning", site->name, first->compile_error);
     else if (first)

@@ -267,8 +267,9 @@ const char *command_architectures(const struct command *command) {
 
 /* A module that is compiled on demand is linked with nothing, and its compiler has one core. */
 static bool suits_lone_module(const struct command_argument *argument) {
-    static const char unsuited[] = "rdc relocatable-device-code dc device-c dw device-w dlto dlink-time-opt lto e entries "
-                                   "gen-opt-lto split-compile split-compile-extended Xnvlink nvlink-options";
+    static const char unsuited[] =
+        "rdc relocatable-device-code dc device-c dw device-w dlto dlink-time-opt lto e entries "
+        "gen-opt-lto split-compile split-compile-extended Xnvlink nvlink-options";
     char name[32];
     const char *word = argument->words[0] + strspn(argument->words[0], "-");
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);

@@ -91,7 +91,8 @@ static int read_invocation(struct arena *arena, int count, char **words, struct 
 }
 
 /* Adds the source to `inputs` if it has directives. A file that cannot be read is left for nvcc to complain of. */
-static bool examine_source(struct command *command, struct command_argument *argument, const struct invocation *invocation, input_list *inputs) {
+static bool examine_source(struct command *command, struct command_argument *argument,
+                           const struct invocation *invocation, input_list *inputs) {
     bool emits = invocation->emits;
     struct arena *arena = command->arena;
     struct unit_options options = command_unit_options(command);
@@ -110,7 +111,8 @@ static bool examine_source(struct command *command, struct command_argument *arg
         return !emits || fwrite(text, 1, length, stdout) == length;
     if (is_piped && !emits)
         return !fail("a source with directives cannot come from standard input; save it in a file", "");
-    struct plan *plan = analyse(unit, &(struct analysis_terms){command_code_flags(command), invocation->most_compiled_in, cache_find_winners});
+    struct plan *plan = analyse(
+        unit, &(struct analysis_terms){command_code_flags(command), invocation->most_compiled_in, cache_find_winners});
     fputs(text_string(&diagnostics.messages), stderr);
     VECTOR_PUSH(arena, *inputs,
                 {.argument = argument, .plan = plan, .has_computed_include = unit->has_computed_include});

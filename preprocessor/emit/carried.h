@@ -2,5 +2,6 @@
 #pragma once
 #include "emit/emit.h"
 
-translation carried_whole(struct arena *arena, const struct plan *plan, size_t site, const struct emit_options *options);
+translation carried_whole(struct arena *arena, const struct plan *plan, size_t site,
+                          const struct emit_options *options);
 translation carried_lean(struct arena *arena, const struct plan *plan, size_t site, const struct emit_options *options);

@@ -30,7 +30,7 @@ void edits_replace_in_line(struct emitter *emitter, struct location where, const
 }
 
 const char *edits_if_enabled(const struct emitter *emitter, const struct plan_site *site, const struct text *code,
-                              const char *otherwise) {
+                             const char *otherwise) {
     if (!site->enabling_macro)
         return text_string(code);
     return arena_format(emitter->arena, "#ifdef %s\n%s\n#else\n%s\n#endif", site->enabling_macro, text_string(code),
@@ -62,7 +62,7 @@ void edits_replace_launch(struct emitter *emitter, size_t index, const struct te
     }
     bool opens = holder->needs_braces &&
                  edits_is_first_time(emitter, arena_format(emitter->arena, "%p %zu", (const void *)holder->first.source,
-                                                     holder->first.begin));
+                                                           holder->first.begin));
     edits_add(
         emitter, holder->first,
         arena_format(emitter->arena, "%s auto gputune_launch%zu = [&] {\n%s\n};", opens ? "{" : "", index, statement),
@@ -84,10 +84,9 @@ static void add_file(struct emitter *emitter, const struct source *source) {
     if (edits_find_file(emitter, source))
         return;
     size_t number = emitter->files.count;
-    const char *path =
-        emitter->is_carried
-            ? arena_format(emitter->arena, "%zu.%s", number, number ? "h" : "cu")
-            : arena_format(emitter->arena, "%s/%zu/%s", emitter->options->folder, number, path_name(source->path));
+    const char *path = emitter->is_carried ? arena_format(emitter->arena, "%zu.%s", number, number ? "h" : "cu")
+                                           : arena_format(emitter->arena, "%s/%zu/%s", emitter->options->folder, number,
+                                                          path_name(source->path));
     VECTOR_PUSH(emitter->arena, emitter->files, {source, path, {.arena = emitter->arena}});
     VECTOR_EACH (inclusion, emitter->plan->inclusions)
         if (inclusion->header == source)
@@ -102,9 +101,9 @@ static void redirect_includes(struct emitter *emitter) {
         bool is_whole = path[0] == '/' || emitter->is_carried;
         if (copy || inclusion->name.source->text[inclusion->name.begin] == '"')
             edits_add(emitter, inclusion->name,
-                     arena_format(emitter->arena, "\"%s%s%s\"", is_whole ? "" : emitter->options->directory,
-                                  is_whole ? "" : "/", path),
-                     true);
+                      arena_format(emitter->arena, "\"%s%s%s\"", is_whole ? "" : emitter->options->directory,
+                                   is_whole ? "" : "/", path),
+                      true);
     }
 }
 
@@ -142,7 +141,7 @@ struct emitter edits_begin(struct arena *arena, const struct plan *plan, const s
         edits_replace_in_line(&emitter, *line, "");
     VECTOR_EACH (mark, plan->marks)
         if (edits_is_first_time(&emitter, arena_format(arena, "%p %zu %s", (const void *)mark->where.source,
-                                                 mark->where.begin, mark->text)))
+                                                       mark->where.begin, mark->text)))
             edits_add(&emitter, mark->where, mark->text, false);
     return emitter;
 }

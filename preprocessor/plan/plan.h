@@ -4,8 +4,9 @@
  * one value; it gets its own clones of the declarations that depend on them, told apart by a suffix. Other params vary
  * at run time.
  *
- * A site with too many combinations has a *recipe* instead. Its combinations are then *outlines*, which give values only
- * to the params that host code needs as constants and start no clone of the kernel, and after those the known winners.
+ * A site with too many combinations has a *recipe* instead. Its combinations are then *outlines*, which give values
+ * only to the params that host code needs as constants and start no clone of the kernel, and after those the known
+ * winners.
  */
 #pragma once
 #include "base/source.h"

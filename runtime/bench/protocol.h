@@ -3,15 +3,16 @@
  * confirms. */
 #pragma once
 #include "bench/summary.h"
+#include "core/digest.h"
 #include "core/metrics.h"
 #include "core/phrase.h"
 #include "gputune/abi.h"
+#include "system/paths.h"
 #include <stdint.h>
 
-#define WORKER_GREETING "gputune-worker " GPUTUNE_VERSION
+#define WORKER_GREETING "gputune-worker " GPUTUNE_VERSION ", protocol 2"
 
 enum {
-    WORKER_SOCKET = 3,
     GRANULE_BYTES = 2 << 20, /* the unit in which GPU memory is mapped */
 };
 
@@ -33,6 +34,22 @@ struct piece {
     uint32_t poison_stride, poison_bits;
 };
 
+enum { MOST_CONSTANTS = 32, LONGEST_CONSTANT_NAME = 512 };
+
+/* A __constant__ variable, as the program's module and a variant's own name it. */
+struct constant_link {
+    char in_program[LONGEST_CONSTANT_NAME], in_variant[LONGEST_CONSTANT_NAME];
+    size_t size;
+};
+
+/* A module in the code cache. */
+struct variant_module {
+    struct path path; /* empty for the program's own */
+    struct digest seal;
+    unsigned link_count;
+    struct constant_link links[MOST_CONSTANTS];
+};
+
 /* The file begins with this. The numbers are offsets in the file. */
 struct manifest {
     unsigned char device_uuid[16];
@@ -44,6 +61,8 @@ struct manifest {
 
     struct gputune_launch launch; /* its pointers mean nothing in the worker */
     char kernel_name[1 << 16];
+    struct variant_module module;
+    struct metric_set metrics;
 };
 
 enum request_kind {
@@ -55,6 +74,7 @@ enum request_kind {
     REQUEST_UNPOISON,
     REQUEST_TIME,
     REQUEST_COUNT,
+    REQUEST_PREPARE_COUNTERS, /* OUTCOME_NO_COUNTERS until they are ready */
 };
 
 struct request {

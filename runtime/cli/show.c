@@ -2,10 +2,11 @@
 
 #include "cli/page.h"
 #include "log/console.h"
+#include "log/log.h"
 #include <string.h>
 
 void show_json(const json_t *log) {
-    json_dumpf(log, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(9));
+    json_dumpf(log, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(LOG_DIGITS));
     putchar('\n');
 }
 
@@ -45,6 +46,7 @@ static void show_cost(const json_t *entry) {
     const json_t *saved = json_object_get(entry, "saved");
     struct phrase spent = effort_text(field_number(entry, "trials_run"), field_number(entry, "reference_runs"),
                                       field_number(entry, "comparisons_run"), field_number(entry, "bytes_transferred"));
+    add_count(&spent, field_number(entry, "compiles_run"), "compilation");
     if (!*spent.text)
         spent = phrase_format(
             strcmp(field_text(entry, "decision"), "cached") != 0 ? "no trial" : "no trial; the decision was stored");
@@ -58,6 +60,16 @@ static void show_cost(const json_t *entry) {
                   json_array_size(json_object_get(entry, "variants")), field_number(entry, "space_size"));
 }
 
+static void show_search(const json_t *entry) {
+    const char *metric = field_text(entry, "minimized");
+    if (*metric && strcmp(metric, "time") != 0)
+        page_line("  minimized  ", "%s: %g, and the original has %g", metric,
+                  field_number(json_object_get(json_object_get(entry, "best"), "counters"), metric),
+                  field_number(json_object_get(json_object_get(entry, "original"), "counters"), metric));
+    page_line("  limited by ", "%s", field_text(entry, "bottleneck"));
+    page_line("  search     ", "%s", field_text(entry, "search_note"));
+}
+
 static void show_entry(const json_t *entry, bool lists_all) {
     const char *device = field_text(entry, "device");
     double line = field_number(entry, "line");
@@ -66,6 +78,7 @@ static void show_entry(const json_t *entry, bool lists_all) {
               line > 0 ? phrase_format(":%.0f", line).text : "", *device ? " on " : "", device);
     page_line("  shape      ", "%s", field_text(entry, "shape"));
     show_winner(entry);
+    show_search(entry);
     show_cost(entry);
     show_ranking(entry, lists_all);
     show_counters(entry);

@@ -23,8 +23,9 @@ static const char usage[] = "usage: gputune tune --replay SPACE.csv [--original 
                             "                 column for each param, then time_ms, status and any counter:NAME\n"
                             "  --original     the row that stands for the program as written\n"
                             "                 (default: the first with a time)\n"
-                            "  --seed         for the order of trials (default 0)\n"
-                            "  --max-trials   stop after this many (default: try all)\n"
+                            "  --seed         for the search (default 0)\n"
+                            "  --max-trials   try this many, the original among them (default: until the\n"
+                            "                 search stops by itself)\n"
                             "\n"
                             "example: gputune tune --replay matmul_h100_2048.csv --max-trials 20\n";
 
@@ -89,6 +90,7 @@ static int replay_recording(const struct recording *recording, const struct requ
     struct record record = record_create(space);
     struct phrase name;
     double began_s = clock_now_s();
+    record.spent.trials = 1; /* the search learns the original's time, so that counts as a trial */
     name_record(&record, request->path, &name);
     console_say(settings.verbosity, settings.complaint.text);
     tuner_decide(&(struct tuning){.record = &record,

@@ -1,6 +1,8 @@
 #include "core/metrics.h"
 
-const char *const metric_names[METRIC_COUNT] = {
+#include <stdio.h>
+
+const char *const metric_names[METRIC_COUNT + 1] = {
     [METRIC_DRAM_READ] = "dram__bytes_read.sum",
     [METRIC_DRAM_WRITTEN] = "dram__bytes_write.sum",
     [METRIC_DRAM_USE] = "dram__throughput.avg.pct_of_peak_sustained_elapsed",
@@ -24,3 +26,10 @@ const char *const metric_names[METRIC_COUNT] = {
     [METRIC_LOAD_STORE_USE] = "sm__inst_executed_pipe_lsu.avg.pct_of_peak_sustained_active",
     [METRIC_TENSOR_USE] = "sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed",
 };
+
+struct metric_set metric_set_of(const char *const *names) {
+    struct metric_set set = {0};
+    for (; set.count < METRIC_COUNT && names[set.count]; set.count++)
+        snprintf(set.names[set.count], LONGEST_METRIC_NAME, "%s", names[set.count]);
+    return set;
+}

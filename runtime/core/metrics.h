@@ -27,5 +27,16 @@ enum metric {
     METRIC_COUNT,
 };
 
-/* As CUPTI and Nsight Compute name them, and so the log. */
-extern const char *const metric_names[METRIC_COUNT];
+/* As CUPTI and Nsight Compute name them, and so the log; then null. */
+extern const char *const metric_names[METRIC_COUNT + 1];
+
+enum { LONGEST_METRIC_NAME = 160 };
+
+/* Metrics that are read together, in a form that can be sent to the worker. */
+struct metric_set {
+    unsigned count;
+    char names[METRIC_COUNT][LONGEST_METRIC_NAME];
+};
+
+/* `names` ends with null. */
+struct metric_set metric_set_of(const char *const *names);

@@ -5,11 +5,12 @@
 
 enum obstacle_kind {
     OBSTACLE_NONE,
-    OBSTACLE_INPUT,   /* this launch's data prove nothing; a later one's may */
-    OBSTACLE_BUSY,    /* something else is in the way for now */
-    OBSTACLE_TRIAL,   /* a trial in the program did what cannot be undone; the next run goes on without it */
-    OBSTACLE_MACHINE, /* will last for this run */
-    OBSTACLE_PROGRAM, /* will last until the code changes, and so is stored */
+    OBSTACLE_INPUT,    /* this launch's data prove nothing; a later one's may */
+    OBSTACLE_BUSY,     /* something else is in the way for now */
+    OBSTACLE_TRIAL,    /* a trial in the program did what cannot be undone; the next run goes on without it */
+    OBSTACLE_MACHINE,  /* will last for this run */
+    OBSTACLE_COMPILER, /* likewise, but only for variants that have no code yet */
+    OBSTACLE_PROGRAM,  /* will last until the code changes, and so is stored */
 };
 
 struct obstacle {

@@ -27,10 +27,11 @@ struct result {
     uint64_t signature;            /* of the launch that was tested; zero if none was */
     bool is_original;              /* the same launch as the program's own, and so not tried by itself */
     bool was_launched, is_unsaved; /* in this run */
+    double tried_at_s;             /* likewise, since the epoch; or zero */
 };
 
 struct effort {
-    size_t trials, reference_runs, comparisons, bytes;
+    size_t trials, compiles, reference_runs, comparisons, bytes;
 };
 
 struct record {
@@ -46,6 +47,8 @@ struct record {
     enum decision decision;
     size_t winner;
     struct phrase reason, counters_note;
+    struct phrase search_note; /* why the search ended before the space did */
+    const char *metric;        /* that was minimized; null for time */
     bool is_complete;
     struct effort spent, saved;
     double tuning_s;

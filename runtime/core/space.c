@@ -38,10 +38,16 @@ bool values_equal(const struct gputune_value *left, const struct gputune_value *
                                             : left->number == right->number;
 }
 
-bool space_keeps_code(const struct space *space, size_t point) {
+unsigned space_compiled_params(const struct space *space) {
+    unsigned params = 0;
     for (unsigned param = 0; param < space->param_count; param++)
-        if (space->params[param].is_compiled &&
-            !values_equal(space_value(space, point, param), &space->original_values[param]))
+        params |= (unsigned)!!space->params[param].is_compiled << param;
+    return params;
+}
+
+bool space_keeps_values(const struct space *space, size_t point, unsigned params) {
+    for (unsigned param = 0; param < space->param_count; param++)
+        if (params >> param & 1 && !values_equal(space_value(space, point, param), &space->original_values[param]))
             return false;
     return true;
 }

@@ -19,8 +19,10 @@ size_t space_size(const struct space *space);
 const struct gputune_value *space_value(const struct space *space, size_t point, unsigned param);
 /* The point's place in its site's table of combinations. */
 int space_combination(const struct space *space, size_t point);
-/* Whether each compiled param has the value that the program gives it, so that the code is the original's. */
-bool space_keeps_code(const struct space *space, size_t point);
+/* A bit for each. */
+unsigned space_compiled_params(const struct space *space);
+/* Whether each of those params has the value that the program gives it. */
+bool space_keeps_values(const struct space *space, size_t point, unsigned params);
 struct digest space_digest(const struct space *space);
 
 /* An object of names and values. It outlasts edits to the lists of values, as a point's number does not. */

@@ -9,5 +9,8 @@ struct counted_work {
     void *context;
 };
 
+/* Begins to set up for the set in another thread. True once reading would not have to wait for any such thread. */
+bool counters_prepare(const struct metric_set *set);
 /* Gives NaN for a metric that the chip lacks. */
-bool counters_read(const struct counted_work *work, double values[METRIC_COUNT], struct phrase *failure);
+bool counters_read(const struct metric_set *set, const struct counted_work *work, double values[METRIC_COUNT],
+                   struct phrase *failure);

@@ -13,6 +13,8 @@ CUresult device_read(CUdevice handle, struct device *device) {
         int *value;
     } wanted[] = {
         {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &device->multiprocessors},
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &device->major_version},
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &device->minor_version},
         {CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, &device->compute_mode},
         {CU_DEVICE_ATTRIBUTE_MPS_ENABLED, &device->uses_mps},
         {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, &device->most_threads},
@@ -55,15 +57,25 @@ static struct phrase geometry_refusal(const struct device *device, const struct 
     return (struct phrase){""};
 }
 
-struct phrase device_refusal(const struct device *device, CUfunction function, const struct gputune_launch *launch) {
+int function_attribute(CUfunction function, CUfunction_attribute attribute) {
+    int value = 0;
+    return function && driver.cuFuncGetAttribute(&value, attribute, function) == CUDA_SUCCESS ? value : 0;
+}
+
+struct resources function_resources(CUfunction function) {
+    return (struct resources){function_attribute(function, CU_FUNC_ATTRIBUTE_NUM_REGS),
+                              function_attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
+                              function_attribute(function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
+                              function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)};
+}
+
+struct phrase device_refusal(const struct device *device, struct resources resources,
+                             const struct gputune_launch *launch) {
     struct phrase refusal = geometry_refusal(device, launch);
     unsigned threads = launch->block[0] * launch->block[1] * launch->block[2];
-    int most_threads = device->most_threads, static_bytes = 0;
+    int most_threads = resources.most_threads ?: device->most_threads, static_bytes = resources.shared_bytes;
     if (*refusal.text)
         return refusal;
-    /* If these fail, the launch itself will tell. */
-    (void)driver.cuFuncGetAttribute(&most_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
-    (void)driver.cuFuncGetAttribute(&static_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
     if (threads > (unsigned)device->most_threads)
         return phrase_format("%u threads in a block, and the device allows %d", threads, device->most_threads);
     if (threads > (unsigned)most_threads)

@@ -1,5 +1,6 @@
 /* The GPU that the calling thread is using, and what its addresses are. */
 #pragma once
+#include "core/resources.h"
 #include "core/shape.h"
 #include "gpu/driver.h"
 
@@ -7,15 +8,19 @@ struct device {
     bool is_known;
     CUuuid uuid;
     char name[128];
-    int driver_version, multiprocessors, compute_mode, uses_mps;
+    int driver_version, major_version, minor_version, multiprocessors, compute_mode, uses_mps;
     int most_threads, most_shared_bytes, largest_block[3], largest_grid[3];
 };
 
 CUresult device_read(CUdevice handle, struct device *device);
 /* The same for GPUs on which one tuning result holds. */
 struct digest device_kind(const struct device *device);
+/* These give zero where the driver does not answer. */
+int function_attribute(CUfunction function, CUfunction_attribute attribute);
+struct resources function_resources(CUfunction function);
 /* Empty if the launch is within the limits of the device and of its kernel. */
-struct phrase device_refusal(const struct device *device, CUfunction function, const struct gputune_launch *launch);
+struct phrase device_refusal(const struct device *device, struct resources resources,
+                             const struct gputune_launch *launch);
 /* A kernel must ask for shared memory past 48 KiB. */
 CUresult function_allow_shared(CUfunction function, size_t dynamic_bytes);
 

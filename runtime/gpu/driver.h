@@ -51,6 +51,10 @@
     CALL(cuModuleUnload)                                                                                               \
     CALL(cuModuleGetFunction)                                                                                          \
     CALL(cuModuleGetGlobal)                                                                                            \
+    CALL(cuLibraryLoadData)                                                                                            \
+    CALL(cuLibraryGetKernel)                                                                                           \
+    CALL(cuLibraryGetGlobal)                                                                                           \
+    CALL(cuKernelGetFunction)                                                                                          \
     CALL(cuFuncGetModule)                                                                                              \
     CALL(cuFuncGetAttribute)                                                                                           \
     CALL(cuFuncSetAttribute)                                                                                           \

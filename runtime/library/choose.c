@@ -1,8 +1,10 @@
 /* The library's entry point: which launch should a site start? */
 #include "library/decide.h"
 
+#include "library/loaded.h"
 #include "library/room.h"
 #include "runners/turn.h"
+#include <string.h>
 #include <time.h>
 
 /* Long enough for another thread to look up a stored decision, and too short to wait for its trials. */
@@ -85,12 +87,14 @@ static void decide_if_due(const struct visit *visit) {
 }
 
 /* A permission for more shared memory is lost with the context, so such a launch must ask the library each time. */
-static bool allow_shared(const struct gputune_call *call, const struct gputune_launch *launch, bool *is_lasting) {
-    CUfunction function = launch->shared_bytes ? call->kernel_function(launch->kernel) : NULL;
+static bool allow_shared(const struct gputune_call *call, const struct gputune_launch *launch,
+                         const struct loaded_code *code, bool *is_lasting) {
+    if (!launch->shared_bytes && !code)
+        return true;
+    /* This also loads the code into the context, for which there may be no memory. */
+    CUfunction function = code ? loaded_code_function(code) : call->kernel_function(launch->kernel);
     int static_bytes = 0;
-    if (!function)
-        return !launch->shared_bytes;
-    if (driver.cuFuncGetAttribute(&static_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function))
+    if (!function || driver.cuFuncGetAttribute(&static_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function))
         return false;
     *is_lasting &= launch->shared_bytes + static_bytes <= DEFAULT_SHARED_BYTES;
     return !function_allow_shared(function, launch->shared_bytes);
@@ -116,37 +120,55 @@ static void answer(const struct visit *visit, struct gputune_choice *choice) {
     struct candidate candidate = variant_examine(meeting, state.winner, &launch);
     if (candidate.status == STATUS_OK && candidate.signature != state.signature)
         return note_untested_launch(visit);
-    if (candidate.status != STATUS_OK || !allow_shared(meeting->call, &launch, &is_lasting))
+    if (candidate.status != STATUS_OK || !allow_shared(meeting->call, &launch, state.code, &is_lasting))
         return;
-    choice->combination = space_combination(&meeting->space, state.winner);
+    choice->combination = variant_combination(meeting, state.winner);
+    if (state.code)
+        loaded_code_choose(state.code, choice);
     choice->is_lasting = is_lasting;
     variant_numbers(&meeting->space, state.winner, choice->numbers);
+}
+
+static void choose(struct process *process, const struct gputune_call *call, struct gputune_choice *choice) {
+    bool has_run = false;
+    struct visit visit = {
+        .process = process,
+        .meeting = {.call = call, .space = {call->site->params, call->site->param_count, call->original_values}},
+        .has_run = &has_run};
+    if (!find_site(&visit) || !find_device(&visit) || !find_shape(&visit))
+        return;
+    decide_if_due(&visit);
+    if (has_run)
+        *choice = (struct gputune_choice){.combination = GPUTUNE_ORIGINAL, .has_run = true};
+    else
+        answer(&visit, choice);
+}
+
+/* Such a program's structs end before the members that later versions have added. */
+static void choose_for_first_version(struct process *process, const struct gputune_call *call,
+                                     struct gputune_choice *choice) {
+    struct gputune_call whole_call = {0};
+    struct gputune_choice whole_choice = {0};
+    memcpy(&whole_call, call, offsetof(struct gputune_call, metric));
+    memcpy(&whole_choice, choice, offsetof(struct gputune_choice, kernel));
+    choose(process, &whole_call, &whole_choice);
+    memcpy(choice, &whole_choice, offsetof(struct gputune_choice, kernel));
 }
 
 __attribute__((visibility("default"))) gputune_choose_function gputune_choose;
 
 void gputune_choose(const struct gputune_call *call, struct gputune_choice *choice) {
     static __thread bool is_inside; /* a reference or a helper may itself reach a site */
-    bool has_run = false;
-    struct visit visit = {.process = process_get(), .has_run = &has_run};
+    struct process *process = process_get();
     if (is_inside)
         return;
     choice->is_lasting = true;
-    if (visit.process->is_forked_child)
+    if (process->is_forked_child)
         return;
-    if (call->abi_version != GPUTUNE_ABI_VERSION)
-        return process_note(
-            visit.process,
-            "running the originals, because the program was built by another version of gtpp; build it again");
-    visit.meeting =
-        (struct meeting){.call = call, .space = {call->site->params, call->site->param_count, call->original_values}};
+    if (call->abi_version > GPUTUNE_ABI_VERSION)
+        return process_note(process,
+                            "running the originals, because the program was built by a newer gtpp; upgrade gputune");
     is_inside = true;
-    if (find_site(&visit) && find_device(&visit) && find_shape(&visit)) {
-        decide_if_due(&visit);
-        if (has_run)
-            *choice = (struct gputune_choice){.combination = GPUTUNE_ORIGINAL, .has_run = true};
-        else
-            answer(&visit, choice);
-    }
+    (call->abi_version == 1 ? choose_for_first_version : choose)(process, call, choice);
     is_inside = false;
 }

@@ -1,6 +1,8 @@
 #include "library/decide.h"
 
 #include "capture/object.h"
+#include "compile/winners.h"
+#include "library/loaded.h"
 #include "log/console.h"
 #include "runners/gpu_runner.h"
 #include "runners/reference.h"
@@ -62,11 +64,13 @@ static struct digest family_key(const struct visit *visit) {
     return key;
 }
 
-static struct store_keys keys_of(const struct visit *visit) {
+static struct store_keys keys_of(const struct visit *visit, const char *metric) {
     struct store_keys keys = {.family = family_key(visit), .space = space_digest(&visit->meeting.space)};
     keys.context = keys.family;
     digest_add(&keys.context, &visit->shape->key, sizeof visit->shape->key);
     digest_add_text(&keys.space, visit->meeting.call->site->requirements_key);
+    if (metric)
+        digest_add_text(&keys.space, metric);
     return keys;
 }
 
@@ -108,7 +112,8 @@ static void check_moment(const struct visit *visit, double budget_left_s, struct
     struct phrase refusal =
         obstacle->kind || call->site->is_region
             ? (struct phrase){""}
-            : device_refusal(visit->meeting.device, call->kernel_function(call->written->kernel), call->written);
+            : device_refusal(visit->meeting.device, function_resources(call->kernel_function(call->written->kernel)),
+                             call->written);
     if (*refusal.text)
         obstruct(obstacle, OBSTACLE_INPUT, "the launch as written cannot run: %.300s", refusal.text);
     if (budget_left_s <= 0)
@@ -121,9 +126,9 @@ static void check_moment(const struct visit *visit, double budget_left_s, struct
 
 static void run_tuner(const struct visit *visit, struct tuning *tuning, struct obstacle *obstacle) {
     struct process *process = visit->process;
-    tuning->runner = gpu_runner_create((struct gpu_setting){&visit->meeting, &process->connection, tuning->store,
-                                                            tuning->record, &process->settings, tuning->keys.context,
-                                                            tuning->deadline_s, visit->has_run});
+    tuning->runner = gpu_runner_create(
+        (struct gpu_setting){&visit->meeting, &process->connection, tuning->store, tuning->record, &process->settings,
+                             tuning->keys.context, tuning->deadline_s, visit->has_run, process->builder_program.text});
     if (!tuning->runner) {
         obstruct_no_memory(obstacle);
         tuning->record->reason = obstacle->reason;
@@ -143,16 +148,29 @@ static const char *why_no_counters(const struct visit *visit) {
     return visit->shape->is_class ? "they are read only for a site's first 16 shapes" : NULL;
 }
 
-static void consult(const struct visit *visit, struct record *record, double budget_left_s, struct obstacle *obstacle) {
+static struct tuning plan_tuning(const struct visit *visit, struct record *record, double budget_left_s) {
     const struct settings *settings = &visit->process->settings;
+    const struct gputune_call *call = visit->meeting.call;
+    const char *hindrance = why_no_counters(visit);
     struct tuning tuning = {.record = record,
-                            .keys = keys_of(visit),
                             .settings = settings,
                             .deadline_s = clock_now_s() + budget_left_s,
-                            .reads_counters = !why_no_counters(visit)};
+                            .reads_counters = !hindrance,
+                            .metric = settings->reads_counters && !call->site->is_region ? call->metric : NULL};
+    tuning.keys = keys_of(visit, tuning.metric);
+    tuning.seed = tuning.keys.context.low + settings->seed;
+    if (call->recipe)
+        tuning.favourite_count = winners_list(call->recipe, &record->space, tuning.favourites, MOST_FAVOURITES);
+    record->counters_note = phrase_format("%s", hindrance ?: "");
+    if (call->metric && !tuning.metric)
+        phrase_add(&record->counters_note, ", so time was minimized and not %s", call->metric);
+    return tuning;
+}
+
+static void consult(const struct visit *visit, struct record *record, double budget_left_s, struct obstacle *obstacle) {
+    const struct settings *settings = &visit->process->settings;
+    struct tuning tuning = plan_tuning(visit, record, budget_left_s);
     struct phrase trouble = {""};
-    tuning.seed = tuning.keys.context.low;
-    record->counters_note = phrase_format("%s", why_no_counters(visit) ?: "");
     check_machine(visit, obstacle);
     if (*settings->folder.text)
         tuning.store = store_open(settings->folder.text, !obstacle->kind, &trouble);
@@ -165,6 +183,27 @@ static void consult(const struct visit *visit, struct record *record, double bud
     run_tuner(visit, &tuning, obstacle);
     process_note(visit->process, store_take_trouble(tuning.store).text);
     store_close(tuning.store);
+}
+
+/* Null for a winner that the program holds itself. If one cannot be loaded, the original runs. */
+static const struct loaded_code *load_winner(const struct visit *visit, struct record *record) {
+    const struct settings *settings = &visit->process->settings;
+    const struct meeting *meeting = &visit->meeting;
+    struct phrase failure;
+    if (record->winner == POINT_ORIGINAL || !meeting->call->recipe)
+        return NULL;
+    bool is_on_demand = variant_is_on_demand(meeting, record->winner);
+    if (record->decision == DECISION_TUNED || (is_on_demand && settings->mode != MODE_USE))
+        winners_note(settings->folder.text, meeting->call, &record->space, record->winner);
+    const struct loaded_code *code =
+        is_on_demand ? loaded_code_of(meeting, settings->folder.text, record->winner, &failure) : NULL;
+    if (is_on_demand && !code) {
+        record->reason = phrase_format("the winner cannot be loaded: %.300s", failure.text);
+        record->decision = DECISION_ORIGINAL;
+        record->winner = POINT_ORIGINAL;
+        record->is_complete = false;
+    }
+    return code;
 }
 
 static void remember(const struct visit *visit, const struct record *record, const struct obstacle *obstacle,
@@ -202,12 +241,14 @@ void decide(const struct visit *visit) {
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     (void)driver.cuThreadExchangeStreamCaptureMode(&mode);
     consult(visit, &record, budget_left_s, &obstacle);
+    const struct loaded_code *code = load_winner(visit, &record);
     (void)driver.cuThreadExchangeStreamCaptureMode(&mode);
 
     double took_s = clock_now_s() - began_s;
     pthread_mutex_lock(&process->state_mutex);
     visit->site->account->spent_s += took_s;
     record.tuning_s = visit->shape->tuning_s + took_s;
+    visit->shape->code = code;
     remember(visit, &record, &obstacle, budget_left_s > 0);
     tell(visit, &record, &obstacle);
     log_set_entry(&process->log, visit->shape->log_position, &record);

@@ -8,12 +8,12 @@
 
 static struct process process = {.state_mutex = PTHREAD_MUTEX_INITIALIZER, .work_mutex = PTHREAD_MUTEX_INITIALIZER};
 
-static struct path find_worker(void) {
+static struct path find_helper(const char *name) {
     Dl_info library;
     struct path path = {""};
     if (!dladdr(&process, &library) || !realpath(library.dli_fname, path.text))
-        return path_format("gputune-worker");
-    return path_format("%.*s/../libexec/gputune-worker", (int)(strrchr(path.text, '/') - path.text), path.text);
+        return path_format("%s", name);
+    return path_format("%.*s/../libexec/%s", (int)(strrchr(path.text, '/') - path.text), path.text, name);
 }
 
 static void mark_forked_child(void) {
@@ -25,7 +25,8 @@ static void mark_forked_child(void) {
 
 static void initialize(void) {
     process.settings = settings_read();
-    process.connection.program = find_worker();
+    process.connection.program = find_helper("gputune-worker");
+    process.builder_program = find_helper("gputune-builder");
     log_begin(&process.log, process.settings.folder.text);
     process_note(&process, process.settings.complaint.text);
     if (process.settings.mode != MODE_OFF)

@@ -12,6 +12,7 @@ struct process {
     /* These are set once. */
     struct settings settings;
     struct phrase driver_failure;
+    struct path builder_program;
     bool is_forked_child;
 
     /* Held briefly. It covers the log, the devices, and every site's state. */

@@ -61,6 +61,8 @@ void console_summary(enum verbosity verbosity, const struct record *record) {
     else
         phrase_add(&line, "%s, %s, %.2fx as fast", space_label(&record->space, record->winner).text,
                    time_text(winner->time_us).text, record->original.time_us / winner->time_us);
+    if (record->metric && record->decision != DECISION_ORIGINAL)
+        phrase_add(&line, ", with the least %s", record->metric);
     if (record->decision == DECISION_TUNED)
         phrase_add(&line, "; %zu trial%s in %.2f s%s", record->spent.trials, record->spent.trials == 1 ? "" : "s",
                    record->tuning_s, record->is_complete ? "" : "; the next run goes on");

@@ -1,8 +1,10 @@
 #include "log/log.h"
 
+#include "search/bottleneck.h"
 #include "system/clock.h"
 #include <dirent.h>
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -39,7 +41,7 @@ size_t log_entry_count(const struct log *log) {
 static json_t *measured(const struct record *record, const struct result *result) {
     const struct result *source = result->is_original ? &record->original : result;
     return json_pack("{so so so}", "config", space_config(&record->space, result->point), "time_us",
-                     source->time_us > 0 ? json_real(source->time_us) : json_null(), "counters",
+                     source->time_us > 0 ? json_real(round(1e4 * source->time_us) / 1e4) : json_null(), "counters",
                      source->counters ? json_incref(source->counters) : json_object());
 }
 
@@ -49,6 +51,8 @@ static json_t *variants(const struct record *record) {
         json_t *variant = measured(record, result);
         json_object_set_new(variant, "status", json_string(status_name(result->status)));
         json_object_set_new(variant, "detail", result->detail ? json_incref(result->detail) : json_string(""));
+        if (result->tried_at_s > 0)
+            json_object_set_new(variant, "tried_at_s", json_real(result->tried_at_s));
         json_array_append_new(all, variant);
     }
     return all;
@@ -71,6 +75,10 @@ static json_t *entry_of(const struct record *record) {
         entry, json_pack("{sI so so so so}", "space_size", (json_int_t)space_size(&record->space), "counters_note",
                          json_from_bytes(record->counters_note.text), "original", measured(record, &record->original),
                          "best", measured(record, record_find(record, record->winner)), "variants", variants(record)));
+    json_object_update_new(entry, json_pack("{sI so so ss}", "compiles_run", (json_int_t)spent->compiles, "minimized",
+                                            json_from_bytes(record->metric ?: "time"), "search_note",
+                                            json_from_bytes(record->search_note.text), "bottleneck",
+                                            bottleneck_name(record_find(record, record->winner)->counters) ?: ""));
     return entry;
 }
 
@@ -98,7 +106,7 @@ static bool publish(const struct log *log) {
     struct path partial = path_format("%s.part", log->path.text);
     if (!folder_make(log->folder.text))
         return false;
-    if (json_dump_file(log->document, partial.text, JSON_COMPACT | JSON_REAL_PRECISION(9)) == 0 &&
+    if (json_dump_file(log->document, partial.text, JSON_COMPACT | JSON_REAL_PRECISION(LOG_DIGITS)) == 0 &&
         rename(partial.text, log->path.text) == 0)
         return true;
     unlink(partial.text);

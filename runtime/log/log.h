@@ -3,7 +3,7 @@
 #include "core/record.h"
 #include "system/paths.h"
 
-enum { LOG_FORMAT = 1 };
+enum { LOG_FORMAT = 1, LOG_DIGITS = 13 /* for milliseconds since the epoch */ };
 
 struct log {
     json_t *document;

@@ -1,107 +1,31 @@
 #include "runners/connection.h"
 
-#include "system/clock.h"
+#include "system/helper.h"
 #include <errno.h>
-#include <fcntl.h>
-#include <math.h>
-#include <poll.h>
-#include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-enum { MOST_VARIABLES = 64 };
-static const double greeting_timeout_s = 60, ending_timeout_s = 2;
-
-static bool starts_with_any(const char *text, const char *const *prefixes) {
-    while (*prefixes && strncmp(text, *prefixes, strlen(*prefixes)) != 0)
-        prefixes++;
-    return *prefixes;
-}
+static const double greeting_timeout_s = 60;
 
 /* The worker needs the program's driver and GPUs, and none of its preloads, MPI ranks or debugging aids. */
-static void choose_environment(char *variables[MOST_VARIABLES]) {
-    static const char *const kept[] = {"CUDA_", "LD_LIBRARY_PATH=", "HOME=", "TMPDIR=", NULL};
-    static const char *const dropped[] = {"CUDA_LAUNCH_BLOCKING=", "CUDA_INJECTION", "CUDA_ENABLE_",
-                                          "CUDA_DEVICE_WAITS_", NULL};
-    size_t count = 0;
-    for (char **variable = environ; variable && *variable && count + 1 < MOST_VARIABLES; variable++)
-        if (starts_with_any(*variable, kept) && !starts_with_any(*variable, dropped))
-            variables[count++] = *variable;
-    variables[count] = NULL;
-}
-
-static int arrange_descriptors(posix_spawn_file_actions_t *actions, int socket) {
-    int code = posix_spawn_file_actions_adddup2(actions, socket, WORKER_SOCKET);
-    for (int standard = STDIN_FILENO; standard <= STDERR_FILENO; standard++)
-        code = code ?: posix_spawn_file_actions_addopen(actions, standard, "/dev/null", O_RDWR, 0);
-    return code;
-}
-
-static int reset_signals(posix_spawnattr_t *attributes) {
-    sigset_t all, none;
-    sigfillset(&all);
-    sigemptyset(&none);
-    return posix_spawnattr_setsigdefault(attributes, &all) ?: posix_spawnattr_setsigmask(attributes, &none)
-           ?: posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-}
-
-/* Returns zero or an errno. */
-static int spawn(char *program, int socket) {
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    char *variables[MOST_VARIABLES];
-    pid_t child = 0;
-    choose_environment(variables);
-    posix_spawn_file_actions_init(&actions);
-    posix_spawnattr_init(&attributes);
-    int code = arrange_descriptors(&actions, socket) ?: reset_signals(&attributes);
-    code = code ?: posix_spawn(&child, program, &actions, &attributes, (char *[]){program, NULL}, variables);
-    /* The child leaves a grandchild and ends at once. */
-    while (!code && waitpid(child, NULL, 0) < 0 && errno == EINTR)
-        continue;
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    return code;
-}
+static const struct helper_environment environment = {
+    (const char *const[]){"CUDA_", "LD_LIBRARY_PATH=", "HOME=", "TMPDIR=", NULL},
+    (const char *const[]){"CUDA_LAUNCH_BLOCKING=", "CUDA_INJECTION", "CUDA_ENABLE_", "CUDA_DEVICE_WAITS_", NULL}};
 
 bool connection_open(struct connection *connection, struct obstacle *obstacle) {
-    int sockets[2];
     if (connection->is_open)
         return true;
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) != 0)
-        return obstruct(obstacle, OBSTACLE_MACHINE, "cannot make a socket for the worker: %s", strerror(errno));
-    int code = spawn(connection->program.text, sockets[1]);
-    close(sockets[1]);
-    if (code) {
-        close(sockets[0]);
-        return obstruct(obstacle, OBSTACLE_MACHINE, "cannot start %s: %s", connection->program.text, strerror(code));
-    }
-    connection->socket = sockets[0];
+    connection->socket = helper_start((const char *[]){connection->program.text, NULL}, &environment);
+    if (connection->socket < 0)
+        return obstruct(obstacle, OBSTACLE_MACHINE, "cannot start %s: %s", connection->program.text, strerror(errno));
     connection->is_open = true;
     connection->was_greeted = false;
     return true;
 }
 
-/* The program's signals may interrupt the wait any number of times. */
-static bool wait_for(int socket, short events, double timeout_s) {
-    struct pollfd wanted = {socket, events, 0};
-    double deadline_s = clock_now_s() + timeout_s;
-    while (poll(&wanted, 1, (int)ceil(1e3 * fmin(fmax(deadline_s - clock_now_s(), 0), 60))) <= 0)
-        if (clock_now_s() >= deadline_s)
-            return false;
-    return true;
-}
-
 void connection_close(struct connection *connection) {
-    if (!connection->is_open)
-        return;
-    /* A kernel that it leaves running would disturb the next timing. */
-    shutdown(connection->socket, SHUT_WR);
-    wait_for(connection->socket, 0, ending_timeout_s);
-    close(connection->socket);
+    if (connection->is_open) /* a kernel that it leaves running would disturb the next timing */
+        helper_end(connection->socket);
     connection->is_open = false;
 }
 
@@ -111,7 +35,7 @@ static struct reply lost(void) {
 
 static struct reply receive(const struct connection *connection, double timeout_s) {
     struct reply reply;
-    if (!wait_for(connection->socket, POLLIN, timeout_s))
+    if (!helper_await(connection->socket, timeout_s))
         return (struct reply){.outcome = OUTCOME_TIMEOUT,
                               .message = phrase_format("not finished after %.1f s", timeout_s)};
     return recv(connection->socket, &reply, sizeof reply, MSG_DONTWAIT) == sizeof reply ? reply : lost();

@@ -1,6 +1,7 @@
 #include "runners/gpu_runner.h"
 
 #include "runners/journal.h"
+#include "runners/supply.h"
 #include "runners/truth.h"
 #include "runners/turn.h"
 #include "system/clock.h"
@@ -18,12 +19,51 @@ struct gpu_runner {
     struct judge judge;
     struct reference reference;
     struct journal journal;
+    struct supply supply;
     struct gputune_launch launch;
 };
 
 static struct candidate examine(struct runner *runner, size_t point) {
     struct gpu_runner *self = (struct gpu_runner *)runner;
-    return variant_examine(self->setting.meeting, point, &self->launch);
+    struct candidate candidate = variant_examine(self->setting.meeting, point, &self->launch);
+    if (candidate.status == STATUS_OK)
+        supply_examine(&self->supply, point, &candidate);
+    return candidate;
+}
+
+static bool allows(struct runner *runner, size_t point) {
+    struct gpu_runner *self = (struct gpu_runner *)runner;
+    return variant_is_allowed(self->setting.meeting, point, &self->launch);
+}
+
+static void inspect(struct runner *runner, size_t point, struct candidate *candidate) {
+    struct gpu_runner *self = (struct gpu_runner *)runner;
+    if (!self->setting.meeting->call->site->is_region && allows(runner, point))
+        supply_inspect(&self->supply, point, &self->launch, candidate);
+}
+
+static bool take_turn(struct gpu_runner *self) {
+    if (self->turn < 0)
+        self->turn =
+            turn_take(self->setting.settings->folder.text, self->setting.meeting->device, &self->runner.obstacle);
+    return self->turn >= 0;
+}
+
+/* With the turn, so that of many ranks only the one that will tune starts compilers. */
+static bool order(struct runner *runner, size_t point) {
+    struct gpu_runner *self = (struct gpu_runner *)runner;
+    return take_turn(self) && supply_order(&self->supply, point);
+}
+
+static bool await_code(struct runner *runner, double timeout_s) {
+    struct gpu_runner *self = (struct gpu_runner *)runner;
+    bool goes_on = compiler_work(self->supply.compiler, timeout_s);
+    self->setting.record->spent.compiles = compiler_count(self->supply.compiler);
+    return goes_on;
+}
+
+static bool is_compiling(struct runner *runner, size_t point) {
+    return compiler_is_at(((struct gpu_runner *)runner)->supply.compiler, point);
 }
 
 static bool may_run(struct gpu_runner *self, size_t point) {
@@ -34,8 +74,7 @@ static bool start(struct runner *runner) {
     struct gpu_runner *self = (struct gpu_runner *)runner;
     const struct meeting *meeting = self->setting.meeting;
     double deadline_s = fmax(self->setting.deadline_s, clock_now_s() + shortest_wait_s);
-    self->turn = turn_take(self->setting.settings->folder.text, meeting->device, &runner->obstacle);
-    if (self->turn < 0 || !self->replica.operations->take(&self->replica, meeting->device, deadline_s))
+    if (!take_turn(self) || !self->replica.operations->take(&self->replica, meeting->device, deadline_s))
         return false;
     if (!may_run(self, POINT_ORIGINAL))
         return obstruct(&runner->obstacle, OBSTACLE_PROGRAM,
@@ -47,8 +86,12 @@ static bool start(struct runner *runner) {
 static const struct gputune_launch *launch_of(struct gpu_runner *self, struct result *result) {
     if (result->point == POINT_ORIGINAL)
         return self->setting.meeting->call->written;
-    struct candidate candidate = examine(&self->runner, result->point);
-    self->replica.variant.combination = space_combination(&self->setting.meeting->space, result->point);
+    struct candidate candidate = variant_examine(self->setting.meeting, result->point, &self->launch);
+    bool needs_code = candidate.status == STATUS_OK && candidate.is_on_demand;
+    self->replica.code = needs_code ? supply_open(&self->supply, result->point, &candidate) : NULL;
+    if (candidate.lacks_code)
+        candidate = (struct candidate){.status = STATUS_SKIPPED, .detail = {"its code has left the cache"}};
+    self->replica.variant.combination = variant_combination(self->setting.meeting, result->point);
     variant_numbers(&self->setting.meeting->space, result->point, self->replica.variant.numbers);
     if (candidate.status == STATUS_OK)
         return &self->launch;
@@ -86,12 +129,13 @@ static bool take_time(struct runner *runner, struct result *result, double *time
     return true;
 }
 
-static json_t *count(struct runner *runner, size_t point, struct phrase *note) {
+static json_t *count(struct runner *runner, size_t point, const char *const *names, struct phrase *note) {
     struct gpu_runner *self = (struct gpu_runner *)runner;
     struct result scratch = {.point = point};
     const struct gputune_launch *launch = launch_of(self, &scratch);
     struct reply reply = {.outcome = OUTCOME_FAILED, .message = {"the variant could not be launched again"}};
     json_decref(scratch.detail);
+    capture_manifest(&self->replica.capture)->metrics = metric_set_of(names);
     /* The decision stands without counters, so their failure is no obstacle. */
     if (launch && !replica_ask(&self->replica, (struct request){REQUEST_COUNT, 0}, launch, &reply))
         reply = (struct reply){.outcome = OUTCOME_FAILED, .message = runner->obstacle.reason};
@@ -101,14 +145,24 @@ static json_t *count(struct runner *runner, size_t point, struct phrase *note) {
         return NULL;
     }
     json_t *counters = json_object();
-    for (size_t metric = 0; metric < METRIC_COUNT; metric++)
+    for (size_t metric = 0; names[metric]; metric++)
         if (isfinite(reply.counters[metric]))
-            json_object_set_new(counters, metric_names[metric], json_real(reply.counters[metric]));
+            json_object_set_new(counters, names[metric], json_real(reply.counters[metric]));
     return counters;
+}
+
+static bool prepare_counting(struct runner *runner, const char *const *names) {
+    struct gpu_runner *self = (struct gpu_runner *)runner;
+    struct reply reply;
+    capture_manifest(&self->replica.capture)->metrics = metric_set_of(names);
+    bool is_answered = replica_ask(&self->replica, (struct request){REQUEST_PREPARE_COUNTERS, 0}, NULL, &reply);
+    runner->obstacle.kind = OBSTACLE_NONE;
+    return is_answered && reply.outcome == OUTCOME_DONE;
 }
 
 static void destroy(struct runner *runner) {
     struct gpu_runner *self = (struct gpu_runner *)runner;
+    supply_destroy(&self->supply);
     if (self->turn >= 0) {
         reference_close(&self->reference);
         judge_destroy(&self->judge);
@@ -121,7 +175,9 @@ static void destroy(struct runner *runner) {
 }
 
 struct runner *gpu_runner_create(struct gpu_setting setting) {
-    static const struct runner_operations operations = {examine, start, validate, take_time, count, destroy};
+    static const struct runner_operations operations = {examine,          allows, inspect,  order,     await_code,
+                                                        is_compiling,     start,  validate, take_time, count,
+                                                        prepare_counting, destroy};
     const struct gputune_site *site = setting.meeting->call->site;
     struct gpu_runner *self = aligned_alloc(_Alignof(struct gpu_runner), sizeof *self);
     if (!self)
@@ -131,6 +187,10 @@ struct runner *gpu_runner_create(struct gpu_setting setting) {
         .setting = setting,
         .turn = -1,
         .journal = {.store = setting.store, .context = setting.context, .verbosity = setting.settings->verbosity},
+        .supply = {.meeting = setting.meeting,
+                   .settings = setting.settings,
+                   .builder_program = setting.builder_program,
+                   .obstacle = &self->runner.obstacle},
         .replica = {.operations = site->is_region ? &replica_in_place : &replica_in_worker,
                     .connection = setting.connection,
                     .call = setting.meeting->call,

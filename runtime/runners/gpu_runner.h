@@ -14,6 +14,7 @@ struct gpu_setting {
     struct digest context; /* the store's key for the site and shape */
     double deadline_s;
     bool *has_run; /* set at the end, if a region's trial stands as the program's own run */
+    const char *builder_program;
 };
 
 /* Cheap until it is started. Null for lack of memory. */

@@ -20,7 +20,12 @@ static bool give_up(struct replica *replica, const struct reply *reply) {
 
 static bool set_launch(struct replica *replica, const struct gputune_launch *launch) {
     struct manifest *manifest = capture_manifest(&replica->capture);
-    const char *name = replica->call->kernel_name(launch->kernel);
+    const struct variant_code *code = launch == replica->call->written ? NULL : replica->code;
+    const char *name = code ? code->file.kernel.name : replica->call->kernel_name(launch->kernel);
+    if (code)
+        manifest->module = code->module;
+    else
+        manifest->module = (struct variant_module){.link_count = 0};
     manifest->launch = *launch;
     return (name && (size_t)snprintf(manifest->kernel_name, sizeof manifest->kernel_name, "%s", name) <
                         sizeof manifest->kernel_name) ||

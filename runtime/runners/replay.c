@@ -13,6 +13,10 @@ static struct candidate examine(struct runner *runner, size_t point) {
                               .signature = 1};
 }
 
+static bool allows(struct runner *runner, size_t point) {
+    return row_of(runner, point);
+}
+
 static bool start(struct runner *runner) {
     const struct recorded_row *original = row_of(runner, POINT_ORIGINAL);
     return (original && original->status == STATUS_OK) ||
@@ -30,9 +34,12 @@ static bool take_time(struct runner *runner, struct result *result, double *time
     return true;
 }
 
-static json_t *count(struct runner *runner, size_t point, struct phrase *note) {
-    (void)note;
-    return json_incref(row_of(runner, point)->counters);
+static json_t *count(struct runner *runner, size_t point, const char *const *names, struct phrase *note) {
+    json_t *counters = row_of(runner, point)->counters;
+    (void)names;
+    if (!counters)
+        *note = phrase_format("the recording has none");
+    return json_deep_copy(counters);
 }
 
 static void destroy(struct runner *runner) {
@@ -40,6 +47,12 @@ static void destroy(struct runner *runner) {
 }
 
 struct replay replay_create(const struct recording *recording, size_t original) {
-    static const struct runner_operations operations = {examine, start, validate, take_time, count, destroy};
-    return (struct replay){{.operations = &operations}, recording, original};
+    static const struct runner_operations operations = {.examine = examine,
+                                                        .allows = allows,
+                                                        .start = start,
+                                                        .validate = validate,
+                                                        .time = take_time,
+                                                        .count = count,
+                                                        .destroy = destroy};
+    return (struct replay){{.operations = &operations, .is_recorded = true}, recording, original};
 }

@@ -3,6 +3,7 @@
 #include "capture/capture.h"
 #include "core/record.h"
 #include "runners/connection.h"
+#include "runners/variant_code.h"
 
 struct replica;
 
@@ -24,7 +25,8 @@ struct replica {
     bool is_loaded;
 
     struct connection *connection;
-    double timeout_s; /* for one launch */
+    const struct variant_code *code; /* of any launch but the written one, if it was compiled on demand */
+    double timeout_s;                /* for one launch */
     double last_request_s;
 
     struct in_place *in_place;

@@ -1,5 +1,6 @@
 #include "runners/variant.h"
 
+#include "compile/winners.h"
 #include "system/guard.h"
 
 struct description {
@@ -14,13 +15,30 @@ void variant_numbers(const struct space *space, size_t point, long long numbers[
         numbers[param] = space_value(space, point, param)->number;
 }
 
+int variant_combination(const struct meeting *meeting, size_t point) {
+    const struct gputune_recipe *recipe = meeting->call->recipe;
+    int built = recipe && point != POINT_ORIGINAL ? winners_find(recipe, &meeting->space, point) : GPUTUNE_ORIGINAL;
+    return built == GPUTUNE_ORIGINAL ? space_combination(&meeting->space, point) : built;
+}
+
+static bool keeps_code(const struct meeting *meeting, size_t point) {
+    const struct gputune_recipe *recipe = meeting->call->recipe;
+    return space_keeps_values(&meeting->space, point,
+                              recipe ? recipe->code_params : space_compiled_params(&meeting->space));
+}
+
+bool variant_is_on_demand(const struct meeting *meeting, size_t point) {
+    const struct gputune_recipe *recipe = meeting->call->recipe;
+    return recipe && !keeps_code(meeting, point) && winners_find(recipe, &meeting->space, point) == GPUTUNE_ORIGINAL;
+}
+
 static void describe_unguarded(void *context) {
     struct description *description = context;
     const struct meeting *meeting = description->meeting;
     long long numbers[GPUTUNE_MOST_PARAMS];
     variant_numbers(&meeting->space, description->point, numbers);
     description->refusal = meeting->call->describe(
-        meeting->call->context, space_combination(&meeting->space, description->point), numbers, description->launch);
+        meeting->call->context, variant_combination(meeting, description->point), numbers, description->launch);
 }
 
 static bool describe(const struct meeting *meeting, size_t point, struct gputune_launch *launch,
@@ -35,7 +53,6 @@ static bool describe(const struct meeting *meeting, size_t point, struct gputune
     return has_returned && !description.refusal;
 }
 
-/* All of a launch but its kernel. */
 static struct digest digest_of_operands(const struct gputune_launch *launch, unsigned most_arguments) {
     struct digest digest = {launch->shared_bytes, 0};
     digest_add(&digest, launch->grid, sizeof launch->grid);
@@ -43,6 +60,10 @@ static struct digest digest_of_operands(const struct gputune_launch *launch, uns
     for (unsigned index = 0; index < launch->argument_count && index < most_arguments; index++)
         digest_add(&digest, launch->bytes + launch->arguments[index].offset, launch->arguments[index].size);
     return digest;
+}
+
+struct digest variant_operands(const struct gputune_launch *launch) {
+    return digest_of_operands(launch, GPUTUNE_MOST_ARGUMENTS);
 }
 
 bool original_is_recomputed(const struct meeting *meeting) {
@@ -53,23 +74,19 @@ bool original_is_recomputed(const struct meeting *meeting) {
                         digest_of_operands(meeting->call->written, launch.argument_count));
 }
 
-static bool has_original_values(const struct space *space, size_t point) {
-    for (unsigned param = 0; param < space->param_count; param++)
-        if (!values_equal(space_value(space, point, param), &space->original_values[param]))
-            return false;
-    return true;
-}
-
 static void identify(const struct meeting *meeting, size_t point, struct gputune_launch *launch,
                      struct candidate *candidate) {
     const struct gputune_launch *written = meeting->call->written;
     if (meeting->call->site->is_region) {
-        candidate->is_original = has_original_values(&meeting->space, point);
+        candidate->is_original = space_keeps_values(&meeting->space, point, ~0U);
         candidate->identity = point;
     } else {
-        struct digest identity = digest_of_operands(launch, GPUTUNE_MOST_ARGUMENTS);
-        candidate->is_original = digest_equal(identity, digest_of_operands(written, GPUTUNE_MOST_ARGUMENTS)) &&
-                                 (launch->kernel == written->kernel || space_keeps_code(&meeting->space, point));
+        struct digest identity = variant_operands(launch);
+        candidate->is_original = !candidate->is_on_demand && digest_equal(identity, variant_operands(written)) &&
+                                 (launch->kernel == written->kernel || keeps_code(meeting, point));
+        candidate->blocks = (size_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
+        candidate->threads = (size_t)launch->block[0] * launch->block[1] * launch->block[2];
+        candidate->dynamic_shared_bytes = launch->shared_bytes;
         digest_add_number(&identity, (uintptr_t)launch->kernel);
         candidate->identity = identity.low;
     }
@@ -82,9 +99,20 @@ static struct candidate refuse(enum status status, const char *detail) {
     return (struct candidate){.status = status, .detail = phrase_format("%s", detail)};
 }
 
+static const struct gputune_combination *combination_of(const struct meeting *meeting, size_t point) {
+    return &meeting->call->site->combinations[variant_combination(meeting, point)];
+}
+
+bool variant_is_allowed(const struct meeting *meeting, size_t point, struct gputune_launch *launch) {
+    const struct gputune_combination *combination = combination_of(meeting, point);
+    struct phrase refusal;
+    return !combination->failed_requirement && !combination->compile_error &&
+           describe(meeting, point, launch, &refusal) &&
+           (meeting->call->site->is_region || !*device_refusal(meeting->device, (struct resources){0}, launch).text);
+}
+
 struct candidate variant_examine(const struct meeting *meeting, size_t point, struct gputune_launch *launch) {
-    const struct gputune_combination *combination =
-        &meeting->call->site->combinations[space_combination(&meeting->space, point)];
+    const struct gputune_combination *combination = combination_of(meeting, point);
     struct candidate candidate = {.status = STATUS_INFEASIBLE};
     if (combination->failed_requirement)
         return refuse(STATUS_INFEASIBLE, phrase_format("requires %s", combination->failed_requirement).text);
@@ -92,8 +120,12 @@ struct candidate variant_examine(const struct meeting *meeting, size_t point, st
         return refuse(STATUS_COMPILE_ERROR, combination->compile_error);
     if (!describe(meeting, point, launch, &candidate.detail))
         return candidate;
-    if (!meeting->call->site->is_region)
-        candidate.detail = device_refusal(meeting->device, meeting->call->kernel_function(launch->kernel), launch);
+    candidate.is_on_demand = variant_is_on_demand(meeting, point);
+    if (!meeting->call->site->is_region) {
+        if (!candidate.is_on_demand)
+            candidate.resources = function_resources(meeting->call->kernel_function(launch->kernel));
+        candidate.detail = device_refusal(meeting->device, candidate.resources, launch);
+    }
     if (!*candidate.detail.text) {
         candidate.status = STATUS_OK;
         identify(meeting, point, launch, &candidate);

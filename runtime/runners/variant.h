@@ -12,6 +12,13 @@ struct meeting {
 };
 
 void variant_numbers(const struct space *space, size_t point, long long numbers[GPUTUNE_MOST_PARAMS]);
+/* The case of the site's host code that describes it. */
+int variant_combination(const struct meeting *meeting, size_t point);
+bool variant_is_on_demand(const struct meeting *meeting, size_t point);
+/* All of a launch but its kernel. */
+struct digest variant_operands(const struct gputune_launch *launch);
+/* The part of examining that needs no code. `launch` is room to work in. */
+bool variant_is_allowed(const struct meeting *meeting, size_t point, struct gputune_launch *launch);
 /* Fills in `launch` if the candidate's status is STATUS_OK. */
 struct candidate variant_examine(const struct meeting *meeting, size_t point, struct gputune_launch *launch);
 /* False if a local of the launch was computed from something that has changed since, so that no variant can be trusted.

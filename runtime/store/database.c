@@ -10,7 +10,8 @@
 
 enum { BUSY_WAIT_MS = 3000 };
 
-/* Entry n turns format n into format n + 1. A released entry never changes. */
+/* Entry n turns format n into format n + 1. A released entry never changes. Each only adds, and a
+ * column that is not there reads as empty, so a store that cannot be written is read as it is. */
 static const char *const migrations[] = {
     "CREATE TABLE results (context BLOB NOT NULL, config TEXT NOT NULL, status TEXT NOT NULL, time_us REAL NOT NULL,"
     "  detail TEXT, counters TEXT, signature INTEGER NOT NULL, is_original INTEGER NOT NULL, UNIQUE (context, config));"
@@ -23,6 +24,7 @@ static const char *const migrations[] = {
     "CREATE TABLE reference_results (key BLOB PRIMARY KEY, bytes BLOB NOT NULL);"
     "CREATE TABLE reference_uses (key BLOB PRIMARY KEY, size INTEGER NOT NULL, used_at INTEGER NOT NULL);"
     "CREATE TABLE journal (key BLOB PRIMARY KEY, strikes INTEGER NOT NULL) WITHOUT ROWID;",
+    "ALTER TABLE decisions ADD COLUMN search_note TEXT NOT NULL DEFAULT '';",
 };
 static const int current_format = COUNT_OF(migrations);
 
@@ -95,6 +97,13 @@ const char *column_text(sqlite3_stmt *statement, int column) {
     return text ? (const char *)text : "";
 }
 
+const char *column_named(sqlite3_stmt *statement, const char *name) {
+    for (int column = 0; column < sqlite3_column_count(statement); column++)
+        if (strcmp(sqlite3_column_name(statement, column) ?: "", name) == 0)
+            return column_text(statement, column);
+    return "";
+}
+
 /* Below zero on failure. */
 static int read_format(struct store *store) {
     sqlite3_stmt *statement = database_query(store, "SELECT user_version FROM pragma_user_version", "");
@@ -126,7 +135,9 @@ static bool connect_to_file(struct store *store, bool may_write) {
         store->trouble =
             phrase_format("the store %.250s is of format %d, from a newer gputune; upgrade, or set GPUTUNE_DIR",
                           store->path.text, format);
-    return format == current_format || (format >= 0 && format < current_format && migrate(store));
+    if (format < 0 || format > current_format)
+        return false;
+    return format == current_format || (store->is_writable ? migrate(store) : format > 0);
 }
 
 static void set_aside(struct store *store) {

@@ -23,3 +23,5 @@ bool database_begin(struct store *store);
 bool database_end(struct store *store, bool is_whole);
 
 const char *column_text(sqlite3_stmt *statement, int column);
+/* For a column that an older format lacks. */
+const char *column_named(sqlite3_stmt *statement, const char *name);

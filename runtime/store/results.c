@@ -51,7 +51,7 @@ struct stored_decision store_load(struct store *store, const struct store_keys *
     load_results(store, keys, record);
     sqlite3_stmt *row = database_query(
         store,
-        "SELECT is_complete, space = ? AS is_of_this_space, winner, reason, counters_note FROM decisions "
+        "SELECT is_complete, space = ? AS is_of_this_space, winner, reason, counters_note, * FROM decisions "
         "WHERE context = ? ORDER BY is_of_this_space DESC, rowid DESC LIMIT 1",
         "kk", keys->space, keys->context);
     if (database_next_row(store, row)) {
@@ -59,6 +59,7 @@ struct stored_decision store_load(struct store *store, const struct store_keys *
         decision.is_of_this_space = sqlite3_column_int(row, 1);
         decision.reason = phrase_format("%s", column_text(row, 3));
         decision.counters_note = phrase_format("%s", column_text(row, 4));
+        decision.search_note = phrase_format("%s", column_named(row, "search_note"));
         size_t point;
         const struct result *winner =
             point_of_text(&record->space, column_text(row, 2), &point) ? record_find(record, point) : NULL;
@@ -109,10 +110,10 @@ void store_save_results(struct store *store, const struct store_keys *keys, stru
 static bool insert_decision(struct store *store, const struct store_keys *keys, const struct record *record) {
     char *winner = text_of_point(&record->space, record->winner);
     bool is_saved = database_finish(
-        store, database_query(store, "INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                              "kkkttttitti", keys->context, keys->family, keys->space, record->name, record->device,
+        store, database_query(store, "INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                              "kkkttttittit", keys->context, keys->family, keys->space, record->name, record->device,
                               record->shape.text, winner, (int64_t)record->is_complete, record->reason.text,
-                              record->counters_note.text, (int64_t)time(NULL)));
+                              record->counters_note.text, (int64_t)time(NULL), record->search_note.text));
     free(winner);
     return is_saved;
 }

@@ -24,7 +24,7 @@ struct stored_decision {
     bool is_complete, is_of_this_space;
     bool has_winner; /* false if the space has lost it */
     size_t winner;
-    struct phrase reason, counters_note;
+    struct phrase reason, counters_note, search_note;
 };
 
 /* Adds the stored results that are points of the record's space. */

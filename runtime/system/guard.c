@@ -30,7 +30,7 @@ static void on_fault(int number, siginfo_t *information, void *machine_state) {
     }
 }
 
-static void enter(void) {
+void guard_hold(void) {
     struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
     pthread_mutex_lock(&mutex);
     for (size_t index = 0; !guard_count && index < COUNT_OF(faults); index++)
@@ -39,7 +39,7 @@ static void enter(void) {
     pthread_mutex_unlock(&mutex);
 }
 
-static void leave(void) {
+void guard_release(void) {
     pthread_mutex_lock(&mutex);
     guard_count--;
     for (size_t index = 0; !guard_count && index < COUNT_OF(faults); index++)
@@ -64,11 +64,11 @@ static int attempt(void (*work)(void *context), void *context) {
 }
 
 bool guard_run(const struct gputune_call *call, void (*work)(void *context), void *context, struct phrase *cause) {
-    enter();
+    guard_hold();
     call->set_escape(on_failed_assertion);
     int number = attempt(work, context);
     call->set_escape(NULL);
-    leave();
+    guard_release();
     if (number == SIGABRT)
         *cause = phrase_format("fails assert(%s)", failed_assertion);
     else if (number)

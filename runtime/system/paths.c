@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 struct path path_format(const char *format, ...) {
     struct path path;
@@ -14,6 +15,13 @@ struct path path_format(const char *format, ...) {
         *path.text = 0;
     va_end(arguments);
     return path;
+}
+
+struct path path_absolute(const char *path) {
+    struct path current;
+    if (*path && *path != '/' && getcwd(current.text, sizeof current.text))
+        return path_format("%s/%s", current.text, path);
+    return path_format("%s", path);
 }
 
 bool folder_make(const char *folder) {

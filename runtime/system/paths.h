@@ -9,5 +9,7 @@ struct path {
 
 /* Empty if it is too long, so that it names no file. */
 struct path path_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* So that it holds when the working folder changes. */
+struct path path_absolute(const char *path);
 /* Makes the folder and its parents, private to their owner. */
 bool folder_make(const char *folder);

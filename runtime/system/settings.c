@@ -1,11 +1,13 @@
 #include "system/settings.h"
 
 #include <locale.h>
+#include <math.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-static const double default_budget_s = 10;
+/* More variants at once than this would be chosen with too little known. */
+enum { MOST_USUAL_JOBS = 32 };
 
 /* Each list is in the order of its enum, with the default first. */
 static const char *const modes[] = {"tune", "use", "retune", "off", NULL};
@@ -36,19 +38,43 @@ static int read_word(struct settings *settings, const char *name, const char *co
     return 0;
 }
 
-static double read_budget(struct settings *settings) {
-    const char *value = value_of("GPUTUNE_BUDGET");
+struct number_setting {
+    const char *name, *wanted;
+    double usual, least, most;
+    bool is_whole;
+};
+
+static double read_number(struct settings *settings, struct number_setting setting) {
+    const char *value = value_of(setting.name);
     /* The program may have chosen a locale with a decimal comma. */
     locale_t plain = value ? newlocale(LC_ALL_MASK, "C", NULL) : NULL;
     if (!plain)
-        return default_budget_s;
+        return setting.usual;
     char *end;
-    double budget_s = strtod_l(value, &end, plain);
+    double number = strtod_l(value, &end, plain);
     freelocale(plain);
-    if (!*end && budget_s >= 0)
-        return budget_s;
-    complain(settings, "GPUTUNE_BUDGET", "a number of seconds", "10");
-    return default_budget_s;
+    if (!*end && number >= setting.least && number <= setting.most && (!setting.is_whole || number == floor(number)))
+        return number;
+    complain(settings, setting.name, setting.wanted, phrase_format("%.0f", setting.usual).text);
+    return setting.usual;
+}
+
+/* One for each core that this process may use. */
+static double usual_jobs(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? fmin(CPU_COUNT(&cores), MOST_USUAL_JOBS) : 1;
+}
+
+static void read_numbers(struct settings *settings) {
+    static const char seconds[] = "a number of seconds";
+    settings->budget_s =
+        read_number(settings, (struct number_setting){"GPUTUNE_BUDGET", seconds, 10, 0, INFINITY, false});
+    settings->compile_timeout_s =
+        read_number(settings, (struct number_setting){"GPUTUNE_COMPILE_TIMEOUT", seconds, 60, 0, INFINITY, false});
+    settings->jobs = (unsigned)read_number(
+        settings, (struct number_setting){"GPUTUNE_JOBS", "a count from 1 to 256", usual_jobs(), 1, MOST_JOBS, true});
+    settings->seed = (uint64_t)read_number(
+        settings, (struct number_setting){"GPUTUNE_SEED", "a whole number", 0, 0, UINT32_MAX, true});
 }
 
 static struct path read_folder(void) {
@@ -57,11 +83,7 @@ static struct path read_folder(void) {
                          : cache ? path_format("%s/gputune", cache)
                          : home  ? path_format("%s/.cache/gputune", home)
                                  : (struct path){""};
-    struct path current;
-    /* The program may change its working folder later. */
-    if (*folder.text && *folder.text != '/' && getcwd(current.text, sizeof current.text))
-        return path_format("%s/%s", current.text, folder.text);
-    return folder;
+    return path_absolute(folder.text);
 }
 
 struct settings settings_read(void) {
@@ -70,6 +92,7 @@ struct settings settings_read(void) {
     settings.strategy = read_word(&settings, "GPUTUNE_SEARCH", strategies);
     settings.verbosity = read_word(&settings, "GPUTUNE_LOG", verbosities);
     settings.reads_counters = read_word(&settings, "GPUTUNE_COUNTERS", counter_uses) == 0;
-    settings.budget_s = read_budget(&settings);
+    settings.nvcc = path_format("%s", value_of("GPUTUNE_NVCC") ?: "");
+    read_numbers(&settings);
     return settings;
 }

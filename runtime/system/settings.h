@@ -1,8 +1,10 @@
 /* The GPUTUNE_ variables of the environment. */
 #pragma once
 #include "core/phrase.h"
-#include "core/search.h"
+#include "search/search.h"
 #include "system/paths.h"
+
+enum { MOST_JOBS = 256 };
 
 enum mode { MODE_TUNE, MODE_USE, MODE_RETUNE, MODE_OFF };
 enum verbosity { VERBOSITY_SUMMARY, VERBOSITY_QUIET, VERBOSITY_TRIALS };
@@ -12,7 +14,10 @@ struct settings {
     enum strategy strategy;
     enum verbosity verbosity;
     bool reads_counters;
-    double budget_s;
+    double budget_s, compile_timeout_s;
+    unsigned jobs;
+    uint64_t seed;
+    struct path nvcc;        /* empty for the one that built the program */
     struct path folder;      /* absolute; empty if nothing names one */
     struct phrase complaint; /* about values that make no sense, for which the default stands */
 };

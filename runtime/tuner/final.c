@@ -1,11 +1,17 @@
 #include "tuner/final.h"
 
+#include "core/metrics.h"
 #include "core/statistics.h"
 #include "system/clock.h"
+#include <math.h>
 
 enum { MOST_FINALISTS = 3 };
 /* Screening is not so rough as to hide a winner this far behind the best. */
 static const double finalist_margin = 1.25;
+
+/* Values of a metric that lie this near the least count as equal, and then time decides. */
+static const double metric_margin = 1.015;
+static const double compile_wait_s = 1;
 
 struct finalist {
     struct result *result;
@@ -22,16 +28,36 @@ bool is_contender(const struct result *result) {
     return result->status == STATUS_OK && !result->is_original && result->time_us > 0;
 }
 
+/* The highest cost that can win. */
+static double cost_limit(const struct progress *progress) {
+    const struct record *record = progress->tuning->record;
+    double least = progress_cost(progress, &record->original);
+    LIST_EACH (result, record->results)
+        if (is_contender(result) && progress_cost(progress, result) >= 0)
+            least = fmin(least, progress_cost(progress, result));
+    return progress->metric ? metric_margin * least : INFINITY;
+}
+
 static struct result *fastest_outsider(const struct final *final) {
     struct result *fastest = NULL;
+    double limit = cost_limit(final->progress);
     LIST_EACH (result, final->progress->tuning->record->results) {
-        bool is_eligible = is_contender(result) && (!fastest || result->time_us < fastest->time_us);
+        double cost = progress_cost(final->progress, result);
+        bool is_eligible =
+            is_contender(result) && cost >= 0 && cost <= limit && (!fastest || result->time_us < fastest->time_us);
         for (size_t index = 0; is_eligible && index < final->count; index++)
             is_eligible = final->entrants[index].result != result;
         if (is_eligible)
             fastest = result;
     }
     return fastest;
+}
+
+static bool compile_again(struct runner *runner, size_t point) {
+    bool goes_on = runner->operations->order(runner, point);
+    while (goes_on && runner->operations->is_compiling(runner, point))
+        goes_on = runner->operations->await_code(runner, compile_wait_s);
+    return goes_on;
 }
 
 /* A stored result may be of a launch that the point no longer gives, if the budget ended screening before it. */
@@ -43,7 +69,9 @@ static bool admit(struct final *final, struct result *result) {
         result->signature = 0;
         return true;
     }
-    if (!progress_validate(final->progress, result))
+    if (candidate.is_on_demand && !candidate.lacks_code)
+        runner->operations->inspect(runner, result->point, &candidate); /* it may be damaged */
+    if ((candidate.lacks_code && !compile_again(runner, result->point)) || !progress_validate(final->progress, result))
         return false;
     if (result->status == STATUS_OK)
         final->entrants[final->count++].result = result;
@@ -81,13 +109,15 @@ static bool time_in_turns(struct final *final) {
 
 static size_t name_winner(struct final *final) {
     const struct finalist *original = &final->entrants[0], *best = original;
+    bool original_is_out = progress_cost(final->progress, original->result) > cost_limit(final->progress);
     for (struct finalist *entrant = final->entrants; entrant < final->entrants + final->count; entrant++) {
         if (entrant->result->status != STATUS_OK)
             continue;
         entrant->result->time_us = samples_median(&entrant->samples);
         entrant->result->is_unsaved = true;
-        if (entrant->result->time_us < best->result->time_us &&
-            is_clearly_faster(&entrant->samples, &original->samples))
+        bool is_faster = entrant->result->time_us < best->result->time_us;
+        if (original_is_out ? is_faster || best == original
+                            : is_faster && is_clearly_faster(&entrant->samples, &original->samples))
             best = entrant;
     }
     return best->result->point;
@@ -99,13 +129,13 @@ static void read_counters(struct final *final) {
     for (struct finalist *entrant = final->entrants; !*note->text && entrant < final->entrants + final->count;
          entrant++) {
         struct result *result = entrant->result;
-        if (result->counters || result->status != STATUS_OK)
+        /* Those that steered the search are only a few. */
+        if (json_object_size(result->counters) > METRIC_COUNT / 2 || result->status != STATUS_OK)
             continue;
         if (clock_now_s() >= tuning->deadline_s)
             *note = phrase_format("the budget was spent");
         else
-            result->counters = tuning->runner->operations->count(tuning->runner, result->point, note);
-        result->is_unsaved = true;
+            progress_count(final->progress, result, metric_names);
     }
 }
 

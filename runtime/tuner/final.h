@@ -1,7 +1,7 @@
 /* The last round: the fastest few are checked again and timed in turns with the original, so that a change of clock
  * speed or a neighbour on the GPU touches all alike. */
 #pragma once
-#include "tuner/screening.h"
+#include "tuner/progress.h"
 
 /* Whether the result could win. */
 bool is_contender(const struct result *result);

@@ -1,136 +1,233 @@
 #include "tuner/screening.h"
 
-#include "core/statistics.h"
-#include "log/console.h"
 #include "system/clock.h"
+#include "system/guard.h"
+#include "tuner/steering.h"
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
-enum { MOST_NEIGHBOURS = 3 };
+enum { MOST_NEIGHBOURS = 3, TRIALS_AFTER_A_CHANGE = 8 };
+/* A space this small is tried in full and in order, with its refusals in their places. */
+enum { LARGEST_ORDERED_SPACE = 64 };
+/* In a larger one, refusals would drown the log and the store. */
+enum { LARGEST_SPACE_WITH_REFUSALS = 1024 };
+/* A walk knows its next points, so each core can be given a full batch. A model should choose as late as it can. */
+enum { WALK_POINTS_PER_JOB = 12 };
+static const double idle_wait_s = 0.02, cheap_rest_s = 1;
 
-static bool sample_briefly(struct progress *progress, struct result *result) {
-    struct runner *runner = progress->tuning->runner;
-    struct samples samples = {0};
-    while (result->status == STATUS_OK && !screening_is_done(&samples, progress->best_us)) {
-        double time_us = 0;
-        if (!runner->operations->time(runner, result, &time_us))
-            return false;
-        samples_add(&samples, time_us);
-    }
-    if (result->status == STATUS_OK) {
-        result->time_us = samples_median(&samples);
-        result->is_unsaved = true;
-        progress->best_us = fmin(progress->best_us, result->time_us);
-    }
-    return true;
+struct screening {
+    struct progress *progress;
+    struct runner *runner;
+    struct steering steering;
+    size_t space_size, fewest_trials;
+    bool has_model, is_exhausted, has_news;
+    LIST(size_t) compiling;
+};
+
+static bool is_past_deadline(const struct screening *screening) {
+    return clock_now_s() >= screening->progress->tuning->deadline_s;
 }
 
-bool progress_start_runner(struct progress *progress) {
-    const struct tuning *tuning = progress->tuning;
-    if (progress->has_started)
+/* Each run learns something, however small its budget. */
+static bool is_out_of_budget(const struct screening *screening) {
+    const struct tuning *tuning = screening->progress->tuning;
+    const struct effort *spent = &tuning->record->spent;
+    return ((spent->trials || screening->has_news) && is_past_deadline(screening)) ||
+           (tuning->most_trials && spent->trials >= tuning->most_trials);
+}
+
+static bool allows(void *context, size_t point) {
+    struct screening *screening = context;
+    struct assessment assessment;
+    if (screening->space_size <= LARGEST_ORDERED_SPACE || !screening->runner->operations->allows ||
+        screening->runner->operations->allows(screening->runner, point))
         return true;
-    if (!tuning->runner->operations->start(tuning->runner) || !sample_briefly(progress, &tuning->record->original))
+    if (screening->space_size <= LARGEST_SPACE_WITH_REFUSALS)
+        trial_assess(screening->progress, point, &assessment);
+    return false;
+}
+
+static bool order_code(struct screening *screening, size_t point) {
+    if (!screening->runner->operations->order(screening->runner, point))
         return false;
-    /* Not sooner: a retune that cannot begin should lose nothing. */
-    if (tuning->settings->mode == MODE_RETUNE)
-        store_forget(tuning->store, &tuning->keys);
-    progress->has_started = true;
-    return true;
+    size_t *added = LIST_ADD(screening->compiling);
+    if (added)
+        *added = point;
+    search_reserve(screening->steering.search, point);
+    return added || obstruct_no_memory(&screening->runner->obstacle);
 }
 
-bool progress_validate(struct progress *progress, struct result *result) {
-    const struct tuning *tuning = progress->tuning;
-    tuning->record->spent.trials += !result->was_launched;
-    result->was_launched = true;
-    return tuning->runner->operations->validate(tuning->runner, result);
-}
-
-static bool is_out_of_budget(const struct tuning *tuning) {
-    size_t trials = tuning->record->spent.trials;
-    return (trials && clock_now_s() >= tuning->deadline_s) || (tuning->most_trials && trials >= tuning->most_trials);
-}
-
-static struct result *begin_result(struct progress *progress, size_t point) {
-    struct result *result = record_add(progress->tuning->record, point);
-    if (!result) {
-        obstruct_no_memory(&progress->tuning->runner->obstacle);
-        return NULL;
-    }
-    json_decref(result->counters);
-    *result = (struct result){.point = point, .status = STATUS_SKIPPED, .detail = result->detail};
-    return result;
-}
-
-static bool note_without_trial(struct progress *progress, size_t point, const struct candidate *candidate) {
-    const struct tuning *tuning = progress->tuning;
-    struct result *result = begin_result(progress, point);
-    if (!result)
+static bool consider(struct screening *screening, size_t point) {
+    struct progress *progress = screening->progress;
+    struct assessment assessment;
+    if (!trial_assess(progress, point, &assessment))
         return false;
-    result_set(result, candidate->status, candidate->detail.text);
-    result->is_original = candidate->is_original;
-    if (tuning->settings->verbosity == VERBOSITY_TRIALS)
-        console_trial(VERBOSITY_TRIALS, tuning->record, result);
-    return true;
-}
-
-static bool run_trial(struct progress *progress, size_t point, const struct candidate *candidate) {
-    const struct tuning *tuning = progress->tuning;
-    struct result *result = progress_start_runner(progress) ? begin_result(progress, point) : NULL;
-    if (!result)
-        return false;
-    if (!progress_validate(progress, result) || !sample_briefly(progress, result)) {
-        result_set(result, STATUS_SKIPPED, tuning->runner->obstacle.reason.text);
-        return false;
-    }
-    result->signature = candidate->signature;
-    store_save_results(tuning->store, &tuning->keys, tuning->record);
-    console_trial(tuning->settings->verbosity, tuning->record, result);
-    return true;
-}
-
-static void spot_duplicate(struct progress *progress, size_t point, struct candidate *candidate) {
-    size_t first = point;
-    if (!index_find(&progress->by_identity, candidate->identity, &first))
-        (void)index_set(&progress->by_identity, candidate->identity, point); /* at worst, one more trial */
-    if (first != point) {
-        candidate->status = STATUS_DUPLICATE;
-        candidate->detail =
-            phrase_format("the same launch as %s", space_label(&progress->tuning->record->space, first).text);
-    }
-}
-
-static bool screen_point(struct progress *progress, size_t point) {
-    const struct tuning *tuning = progress->tuning;
-    struct candidate candidate = tuning->runner->operations->examine(tuning->runner, point);
-    const struct result *known = record_find(tuning->record, point);
-    if (candidate.is_absent)
+    if (assessment.standing >= STANDING_NEEDS_CODE && is_out_of_budget(screening)) {
+        progress->was_cut_short = true;
         return true;
-    if (candidate.status == STATUS_OK && candidate.is_original)
-        candidate.detail = phrase_format("the same as the original");
-    else if (candidate.status == STATUS_OK)
-        spot_duplicate(progress, point, &candidate);
-    if (candidate.status != STATUS_OK || candidate.is_original)
-        return note_without_trial(progress, point, &candidate);
-    if (known && known->signature == candidate.signature && known->status != STATUS_SKIPPED)
-        return true;
-    progress->was_cut_short = is_out_of_budget(tuning);
-    return progress->was_cut_short || run_trial(progress, point, &candidate);
+    }
+    if (assessment.standing == STANDING_NEEDS_CODE)
+        return order_code(screening, point);
+    if (assessment.standing == STANDING_NEEDS_TRIAL && !trial_run(progress, point, &assessment.candidate))
+        return false;
+    steering_tell(&screening->steering, point, &assessment);
+    if (assessment.standing == STANDING_NEEDS_TRIAL)
+        steering_read_counters(&screening->steering, false);
+    return true;
 }
 
-bool screen_space(struct progress *progress) {
-    const struct tuning *tuning = progress->tuning;
-    const struct space *space = &tuning->record->space;
-    size_t neighbours[MOST_NEIGHBOURS], point;
-    size_t neighbour_count = store_neighbours(tuning->store, &tuning->keys, space, neighbours, MOST_NEIGHBOURS);
-    struct search search = search_begin(tuning->settings->strategy, space_size(space), tuning->seed);
+static bool recall_results(struct screening *screening) {
+    struct progress *progress = screening->progress;
+    const struct record *record = progress->tuning->record;
     progress->best_us = INFINITY;
-    LIST_EACH (result, tuning->record->results)
-        if (result->time_us > 0)
-            progress->best_us = fmin(progress->best_us, result->time_us);
-    for (size_t index = 0; index < neighbour_count && !progress->was_cut_short; index++)
-        if (!screen_point(progress, neighbours[index]))
+    for (size_t index = 0; index < record->results.count; index++) {
+        struct assessment assessment;
+        size_t point = record->results.items[index].point;
+        if (!trial_assess(progress, point, &assessment))
             return false;
-    while (!progress->was_cut_short && search_next(&search, &point))
-        if (!screen_point(progress, point))
+        if (assessment.standing != STANDING_SETTLED)
+            continue;
+        steering_tell(&screening->steering, point, &assessment);
+        if (record->results.items[index].time_us > 0)
+            progress->best_us = fmin(progress->best_us, record->results.items[index].time_us);
+    }
+    return true;
+}
+
+static bool is_compiling(const struct screening *screening, size_t point) {
+    LIST_EACH (each, screening->compiling)
+        if (*each == point)
+            return true;
+    return false;
+}
+
+/* The original's own point, the winners that are compiled in, and those of other shapes. */
+static bool consider_favourites(struct screening *screening) {
+    const struct tuning *tuning = screening->progress->tuning;
+    const struct space *space = &tuning->record->space;
+    size_t points[1 + MOST_FAVOURITES + MOST_NEIGHBOURS];
+    json_t *original = space_config(space, POINT_ORIGINAL);
+    bool wants_original = screening->space_size > LARGEST_ORDERED_SPACE || screening->runner->is_recorded;
+    size_t count = wants_original && space_find(space, original, points);
+    json_decref(original);
+    memcpy(points + count, tuning->favourites, tuning->favourite_count * sizeof *points);
+    count += tuning->favourite_count;
+    count += store_neighbours(tuning->store, &tuning->keys, space, points + count, MOST_NEIGHBOURS);
+    for (size_t index = 0; index < count && !screening->progress->was_cut_short; index++)
+        if (!is_compiling(screening, points[index]) && !consider(screening, points[index]))
             return false;
     return true;
+}
+
+static bool is_rest_cheap(struct screening *screening) {
+    size_t trials = screening->progress->tuning->record->spent.trials;
+    double elapsed_s = clock_now_s() - screening->steering.began_s;
+    return !screening->runner->is_recorded &&
+           (double)search_remaining(screening->steering.search) * elapsed_s < cheap_rest_s * (double)trials;
+}
+
+static bool wants_more(struct screening *screening) {
+    const struct tuning *tuning = screening->progress->tuning;
+    struct phrase *note = &tuning->record->search_note;
+    bool may_stop =
+        screening->has_model && !tuning->most_trials && tuning->record->spent.trials >= screening->fewest_trials;
+    bool is_done = !screening->is_exhausted && may_stop && search_is_done(screening->steering.search, note) &&
+                   !is_rest_cheap(screening);
+    if (!is_done)
+        *note->text = 0;
+    return !screening->is_exhausted && !is_done;
+}
+
+static bool propose(struct screening *screening) {
+    size_t point;
+    guard_hold();
+    enum proposal proposal = search_propose(screening->steering.search, &point);
+    guard_release();
+    screening->is_exhausted = proposal == PROPOSAL_NONE;
+    /* In a large space, even points that need no trial could go on for hours. */
+    bool is_late = screening->space_size > LARGEST_SPACE_WITH_REFUSALS && is_past_deadline(screening);
+    if (is_late && (proposal == PROPOSAL_LATER || (proposal == PROPOSAL_POINT && is_out_of_budget(screening))))
+        screening->progress->was_cut_short = true;
+    else if (proposal == PROPOSAL_POINT)
+        return consider(screening, point);
+    return !screening->runner->obstacle.kind;
+}
+
+static bool take_compiled(struct screening *screening, size_t *point) {
+    LIST_EACH (each, screening->compiling) {
+        if (screening->runner->operations->is_compiling(screening->runner, *each))
+            continue;
+        *point = *each;
+        memmove(each, each + 1, (screening->compiling.items + --screening->compiling.count - each) * sizeof *each);
+        return true;
+    }
+    return false;
+}
+
+/* Tries one point whose code has come, or else makes use of the wait. */
+static bool serve_compiled(struct screening *screening) {
+    struct runner *runner = screening->runner;
+    size_t point;
+    if (!runner->operations->await_code(runner, 0))
+        return false;
+    if (take_compiled(screening, &point)) {
+        bool goes_on = consider(screening, point);
+        screening->has_news = true;
+        return goes_on;
+    }
+    screening->progress->was_cut_short = is_out_of_budget(screening);
+    if (!screening->progress->has_started)
+        return progress_start_runner(screening->progress);
+    return screening->progress->was_cut_short || steering_read_counters(&screening->steering, true) ||
+           runner->operations->await_code(runner, idle_wait_s);
+}
+
+static bool follow_search(struct screening *screening) {
+    size_t window = screening->progress->tuning->settings->jobs * (screening->has_model ? 1 : WALK_POINTS_PER_JOB);
+    bool goes_on = true;
+    while (goes_on && !screening->progress->was_cut_short) {
+        size_t count = screening->compiling.count;
+        if ((!count || count < window) && wants_more(screening))
+            goes_on = propose(screening) && (!count || screening->compiling.count > count ||
+                                             screening->runner->operations->await_code(screening->runner, 0));
+        else if (count)
+            goes_on = serve_compiled(screening);
+        else
+            break;
+    }
+    return goes_on;
+}
+
+/* Without a compiler, the variants that were at hand can still have their final. */
+static bool make_do(struct screening *screening) {
+    struct record *record = screening->progress->tuning->record;
+    struct obstacle *obstacle = &screening->runner->obstacle;
+    if (obstacle->kind != OBSTACLE_COMPILER || !record->spent.trials)
+        return false;
+    record->search_note = obstacle->reason;
+    obstacle->kind = OBSTACLE_NONE;
+    screening->progress->was_cut_short = true;
+    return true;
+}
+
+bool screen_space(struct progress *progress, bool space_has_changed) {
+    const struct tuning *tuning = progress->tuning;
+    struct screening screening = {.progress = progress,
+                                  .runner = tuning->runner,
+                                  .space_size = space_size(&tuning->record->space),
+                                  .fewest_trials = space_has_changed ? TRIALS_AFTER_A_CHANGE : 0};
+    screening.has_model = tuning->settings->strategy == STRATEGY_AUTO && screening.space_size > LARGEST_ORDERED_SPACE;
+    screening.steering =
+        (struct steering){.progress = progress,
+                          .search = search_create((struct search_terms){
+                              &tuning->record->space, tuning->settings->strategy, tuning->seed, allows, &screening}),
+                          .uses_counters = screening.has_model && tuning->reads_counters,
+                          .began_s = clock_now_s()};
+    bool is_whole = screening.steering.search
+                        ? recall_results(&screening) && consider_favourites(&screening) && follow_search(&screening)
+                        : obstruct_no_memory(&tuning->runner->obstacle);
+    steering_destroy(&screening.steering);
+    free(screening.compiling.items);
+    return is_whole || make_do(&screening);
 }

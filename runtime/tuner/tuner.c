@@ -2,28 +2,35 @@
 
 #include "log/console.h"
 #include "tuner/final.h"
+#include "tuner/screening.h"
 
 static void adopt(struct record *record, const struct stored_decision *stored) {
     record->winner = stored->winner;
     record->reason = stored->reason;
     record->counters_note = stored->counters_note;
+    record->search_note = stored->search_note;
     record->decision = *stored->reason.text ? DECISION_ORIGINAL : DECISION_CACHED;
+}
+
+static bool lacks_code(const struct tuning *tuning, size_t point) {
+    return point != POINT_ORIGINAL && tuning->runner->operations->examine(tuning->runner, point).lacks_code;
 }
 
 static void give_way(const struct tuning *tuning, const struct stored_decision *stored) {
     struct record *record = tuning->record;
     const struct obstacle *obstacle = &tuning->runner->obstacle;
     bool is_lasting = obstacle->kind == OBSTACLE_PROGRAM;
-    if (!is_lasting && stored->has_winner && record_find(record, stored->winner)->status == STATUS_OK)
+    if (!is_lasting && stored->has_winner && record_find(record, stored->winner)->status == STATUS_OK &&
+        !lacks_code(tuning, stored->winner))
         adopt(record, stored);
     if (record->decision == DECISION_ORIGINAL)
         record->reason = obstacle->reason;
     /* A stored decision that needed no more work would not have come this far. */
-    record->is_complete =
-        obstacle->kind != OBSTACLE_BUSY && obstacle->kind != OBSTACLE_TRIAL && record->decision != DECISION_CACHED;
+    record->is_complete = obstacle->kind != OBSTACLE_BUSY && obstacle->kind != OBSTACLE_COMPILER &&
+                          obstacle->kind != OBSTACLE_TRIAL && record->decision != DECISION_CACHED;
     if (is_lasting)
         store_save_decision(tuning->store, &tuning->keys, record);
-    else if (obstacle->kind == OBSTACLE_TRIAL)
+    else if (obstacle->kind == OBSTACLE_TRIAL || obstacle->kind == OBSTACLE_COMPILER)
         store_save_results(tuning->store, &tuning->keys, record);
 }
 
@@ -61,9 +68,10 @@ static bool has_anything_to_compare(const struct record *record) {
 
 static bool search_and_decide(struct progress *progress, const struct stored_decision *stored) {
     struct record *record = progress->tuning->record;
-    if (!screen_space(progress))
+    if (!screen_space(progress, stored->has_winner && !stored->is_of_this_space))
         return false;
-    if (still_stands(record, stored))
+    struct phrase search_note = record->search_note;
+    if (!progress->metric && still_stands(record, stored) && !lacks_code(progress->tuning, stored->winner))
         adopt(record, stored);
     else if (!has_anything_to_compare(record))
         record->reason =
@@ -72,6 +80,7 @@ static bool search_and_decide(struct progress *progress, const struct stored_dec
         record->decision = DECISION_TUNED;
     else
         return false;
+    record->search_note = search_note;
     record->is_complete = !progress->was_cut_short;
     return true;
 }
@@ -82,15 +91,22 @@ static void count_saved_trials(struct record *record) {
             !result->was_launched && (result->signature || result->is_original || result->status == STATUS_DUPLICATE);
 }
 
+static bool is_settled(const struct tuning *tuning, const struct stored_decision *stored, bool is_obstructed) {
+    /* A model may have ended its search early, and another strategy is meant to go on from there. */
+    bool has_more = *stored->search_note.text && tuning->settings->strategy != STRATEGY_AUTO;
+    return stored->has_winner && stored->is_complete && stored->is_of_this_space &&
+           !lacks_code(tuning, stored->winner) &&
+           (is_obstructed || (!has_more && has_same_choices(tuning, stored->winner)));
+}
+
 void tuner_decide(const struct tuning *tuning) {
     struct record *record = tuning->record;
-    struct progress progress = {.tuning = tuning};
+    struct progress progress = {.tuning = tuning, .metric = tuning->metric};
     struct stored_decision stored = {.winner = POINT_ORIGINAL};
     bool is_obstructed = tuning->runner->obstacle.kind != OBSTACLE_NONE;
     if (tuning->settings->mode != MODE_RETUNE || is_obstructed)
         stored = store_load(tuning->store, &tuning->keys, record);
-    if (stored.has_winner && stored.is_complete && stored.is_of_this_space &&
-        (is_obstructed || has_same_choices(tuning, stored.winner)))
+    if (is_settled(tuning, &stored, is_obstructed))
         adopt(record, &stored);
     else if (!is_obstructed && search_and_decide(&progress, &stored))
         store_save_decision(tuning->store, &tuning->keys, record);
@@ -98,6 +114,8 @@ void tuner_decide(const struct tuning *tuning) {
         give_way(tuning, &stored);
     if (progress.has_started)
         console_clear_progress(tuning->settings->verbosity);
+    if (progress.metric && progress_cost(&progress, record_find(record, record->winner)) >= 0)
+        record->metric = progress.metric;
     count_saved_trials(record);
     index_clear(&progress.by_identity);
 }

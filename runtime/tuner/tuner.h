@@ -4,6 +4,8 @@
 #include "store/store.h"
 #include "system/settings.h"
 
+enum { MOST_FAVOURITES = 24 };
+
 struct tuning {
     struct record *record;
     struct runner *runner;
@@ -14,7 +16,9 @@ struct tuning {
     double deadline_s;  /* on the clock; no new variant is tried past it, except the first */
     size_t most_trials; /* zero for no limit */
     bool reads_counters;
+    const char *metric; /* to minimize; null for time */
     uint64_t seed;
+    size_t favourites[MOST_FAVOURITES], favourite_count; /* points to try first */
 };
 
 /* Fills in the record's results and decision. A runner that comes with an obstacle is not used, and then only the

@@ -116,6 +116,7 @@ CUresult copy_load(struct copy *copy, struct context *context, int file) {
 
 CUresult copy_unload(struct copy *copy) {
     CUresult code = driver.cuModuleUnload(copy->module);
+    modules_unload(&copy->variants);
     munmap(copy->mirror.file, copy->file_size);
     mirror_destroy(&copy->mirror);
     LIST_EACH (run, copy->mapped)

@@ -5,12 +5,14 @@
 #include "core/list.h"
 #include "core/shape.h"
 #include "worker/context.h"
+#include "worker/modules.h"
 
 struct copy {
     struct mirror mirror;
     size_t file_size;
     LIST(struct extent) reserved, mapped;
     CUmodule module;
+    struct modules variants;
 };
 
 /* CUDA_ERROR_ALREADY_MAPPED if an address is taken. After a failure, only ending the process cleans up. */

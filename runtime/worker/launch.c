@@ -6,8 +6,25 @@
 /* Asking for an attribute also loads the kernel, which could deadlock if it happened behind the gate. */
 static CUresult find_kernel(struct launch *launch) {
     const struct manifest *manifest = launch->copy->mirror.manifest;
-    CUresult code = driver.cuModuleGetFunction(&launch->kernel, launch->copy->module, manifest->kernel_name);
+    launch->module = launch->copy->module;
+    CUresult code = *manifest->module.path.text
+                        ? modules_find(&launch->copy->variants, &manifest->module, &launch->module)
+                        : CUDA_SUCCESS;
+    code = code ?: driver.cuModuleGetFunction(&launch->kernel, launch->module, manifest->kernel_name);
     return code ?: function_allow_shared(launch->kernel, manifest->launch.shared_bytes);
+}
+
+/* As the program will have to before each launch, so it is timed too. */
+static CUresult copy_constants(const struct launch *launch) {
+    const struct variant_module *module = &launch->copy->mirror.manifest->module;
+    CUresult code = CUDA_SUCCESS;
+    for (const struct constant_link *link = module->links; !code && link < module->links + module->link_count; link++) {
+        CUdeviceptr from = 0, to = 0;
+        code = driver.cuModuleGetGlobal(&from, NULL, launch->copy->module, link->in_program);
+        code = code ?: driver.cuModuleGetGlobal(&to, NULL, launch->module, link->in_variant);
+        code = code ?: driver.cuMemcpyAsync(to, from, link->size, launch->context->gpu.stream);
+    }
+    return code;
 }
 
 static CUresult start(void *context) {
@@ -16,9 +33,12 @@ static CUresult start(void *context) {
     void *arguments[GPUTUNE_MOST_ARGUMENTS];
     for (unsigned index = 0; index < given->argument_count; index++)
         arguments[index] = given->bytes + given->arguments[index].offset;
-    CUresult code = driver.cuLaunchKernel(launch->kernel, given->grid[0], given->grid[1], given->grid[2],
-                                          given->block[0], given->block[1], given->block[2], given->shared_bytes,
-                                          launch->context->gpu.stream, arguments, NULL);
+    CUresult code = copy_constants(launch);
+    if (code)
+        return code;
+    code = driver.cuLaunchKernel(launch->kernel, given->grid[0], given->grid[1], given->grid[2], given->block[0],
+                                 given->block[1], given->block[2], given->shared_bytes, launch->context->gpu.stream,
+                                 arguments, NULL);
     launch->was_refused = code;
     launch->has_launched = !code;
     return code;
@@ -50,14 +70,20 @@ static CUresult take_time(struct launch *launch, struct reply *reply) {
 }
 
 static CUresult count(struct launch *launch, struct reply *reply) {
-    if (!counters_read(&(struct counted_work){prepare, start, launch}, reply->counters, &reply->message))
+    if (!counters_read(&launch->copy->mirror.manifest->metrics, &(struct counted_work){prepare, start, launch},
+                       reply->counters, &reply->message))
         reply->outcome = OUTCOME_NO_COUNTERS;
     return driver.cuStreamSynchronize(launch->context->gpu.stream);
 }
 
 CUresult launch_carry_out(struct launch *launch, struct request request, struct reply *reply) {
     launch->trial = (struct trial){&launch->context->gpu, &launch->copy->mirror, reply, start, launch, false};
-    CUresult code = find_kernel(launch);
+    if (request.kind == REQUEST_PREPARE_COUNTERS) {
+        reply->outcome = counters_prepare(&launch->copy->mirror.manifest->metrics) ? OUTCOME_DONE : OUTCOME_NO_COUNTERS;
+        return CUDA_SUCCESS;
+    }
+    bool launches = request.kind != REQUEST_FETCH && request.kind != REQUEST_UNPOISON;
+    CUresult code = launches ? find_kernel(launch) : CUDA_SUCCESS;
     if (request.kind == REQUEST_TIME)
         return code ?: take_time(launch, reply);
     return code ?: request.kind == REQUEST_COUNT ? count(launch, reply) : trial_carry_out(&launch->trial, request);

@@ -7,6 +7,7 @@ struct launch {
     const struct context *context;
     struct copy *copy;
     struct trial trial;
+    CUmodule module;
     CUfunction kernel;
     bool was_refused, has_launched; /* which tell whose fault an error is */
 };

@@ -2,6 +2,7 @@
  * The library starts it with a socket, and it ends when that closes, after a fault, or when it has long been idle. */
 #include "worker/launch.h"
 
+#include "system/helper.h"
 #include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -15,19 +16,19 @@ enum { IDLE_MS = 2000 };
 /* The main thread may be waiting for a kernel that never ends. */
 static void *end_with_socket(void *unused) {
     (void)unused;
-    struct pollfd socket = {WORKER_SOCKET, POLLRDHUP, 0};
+    struct pollfd socket = {HELPER_SOCKET, POLLRDHUP, 0};
     while (poll(&socket, 1, -1) <= 0)
         continue;
     _exit(0);
 }
 
 static bool receive(struct request *request, int *file, int timeout_ms) {
-    struct pollfd socket = {WORKER_SOCKET, POLLIN, 0};
+    struct pollfd socket = {HELPER_SOCKET, POLLIN, 0};
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof *file)];
     struct iovec part = {request, sizeof *request};
     struct msghdr message = {
         .msg_iov = &part, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
-    if (poll(&socket, 1, timeout_ms) <= 0 || recvmsg(WORKER_SOCKET, &message, 0) != sizeof *request)
+    if (poll(&socket, 1, timeout_ms) <= 0 || recvmsg(HELPER_SOCKET, &message, 0) != sizeof *request)
         return false;
     if (CMSG_FIRSTHDR(&message))
         memcpy(file, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof *file);
@@ -35,7 +36,7 @@ static bool receive(struct request *request, int *file, int timeout_ms) {
 }
 
 static bool answer(const struct reply *reply) {
-    return send(WORKER_SOCKET, reply, sizeof *reply, MSG_NOSIGNAL) == sizeof *reply && reply->outcome < OUTCOME_FAULT;
+    return send(HELPER_SOCKET, reply, sizeof *reply, MSG_NOSIGNAL) == sizeof *reply && reply->outcome < OUTCOME_FAULT;
 }
 
 static enum outcome outcome_of(CUresult code, const struct launch *launch) {
@@ -81,17 +82,11 @@ static bool greet(void) {
 }
 
 int main(void) {
-    int type;
     pthread_t watcher;
-    if (getsockopt(WORKER_SOCKET, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) != 0) {
+    if (!helper_detach()) {
         fputs("gputune-worker is started by tuned programs, not by hand\n", stderr);
         return 2;
     }
-    /* As a grandchild it is not the program's to wait for, and away from the terminal no Ctrl-C ends a trial. */
-    if (fork() != 0)
-        _exit(0);
-    setsid();
-    closefrom(WORKER_SOCKET + 1);
     if (pthread_create(&watcher, NULL, end_with_socket, NULL) == 0 && greet())
         serve();
     _exit(0);

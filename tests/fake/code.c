@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SYMBOLS = 4096, MOST_MODULES = 8, MOST_INTEGERS = 10, MOST_REALS = 4, DEFAULT_SHARED_BYTES = 48 << 10 };
+enum { MOST_SYMBOLS = 4096, MOST_MODULES = 1024, MOST_INTEGERS = 10, MOST_REALS = 4, DEFAULT_SHARED_BYTES = 48 << 10 };
 
 struct CUfunc_st {
     CUmodule module;
@@ -23,7 +23,7 @@ struct CUfunc_st {
 
 struct CUmod_st {
     char *base;
-    struct CUfunc_st symbols[MOST_SYMBOLS];
+    struct CUfunc_st *symbols;
     size_t symbol_count;
 };
 
@@ -44,6 +44,7 @@ static CUmodule read_module(const char *path, char *base) {
     if (!list)
         return module;
     free(list_path);
+    module->symbols = calloc(MOST_SYMBOLS, sizeof *module->symbols);
     for (char offset[32], size[32]; fscanf(list, "%31s %31s %2047s %63s", offset, size, name, kinds) == 4;)
         module->symbols[module->symbol_count++] =
             (struct CUfunc_st){module,        base + strtoul(offset, NULL, 16), strdup(name),
@@ -53,9 +54,18 @@ static CUmodule read_module(const char *path, char *base) {
     return module;
 }
 
+/* A cubin is an object file, with a section that holds an image like a program's. */
+static const struct fake_image *image_in_cubin(const char *bytes) {
+    const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)bytes;
+    const ElfW(Shdr) *sections = (const ElfW(Shdr) *)(bytes + header->e_shoff), *section = sections;
+    while (strcmp(bytes + sections[header->e_shstrndx].sh_offset + section->sh_name, ".fake_image") != 0)
+        section++;
+    return (const struct fake_image *)(bytes + section->sh_offset);
+}
+
 /* A real fat binary can only be gputune's own kernels, of which there is a build for the CPU. */
 CUresult cuModuleLoadData(CUmodule *module, const void *bytes) {
-    const struct fake_image *image = bytes;
+    const struct fake_image *image = memcmp(bytes, ELFMAG, SELFMAG) == 0 ? image_in_cubin(bytes) : bytes;
     const char *path = strcmp(image->signature, FAKE_SIGNATURE) == 0 ? image->path : WORKER_KERNELS;
     struct link_map *map;
     void *library = dlopen(path, RTLD_NOW);
@@ -84,6 +94,27 @@ CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule module, 
     if (size)
         *size = symbol->size;
     return CUDA_SUCCESS;
+}
+
+CUresult cuLibraryLoadData(CUlibrary *library, const void *code, CUjit_option *options, void **values, unsigned count,
+                           CUlibraryOption *library_options, void **library_values, unsigned library_count) {
+    return cuModuleLoadData((CUmodule *)library, code);
+}
+
+/* A kernel's handle is its address, as it is for one that the program holds. */
+CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library, const char *name) {
+    CUfunction function;
+    CUresult code = cuModuleGetFunction(&function, (CUmodule)library, name);
+    *kernel = code ? NULL : (CUkernel)function->address;
+    return code;
+}
+
+CUresult cuLibraryGetGlobal(CUdeviceptr *address, size_t *size, CUlibrary library, const char *name) {
+    return cuModuleGetGlobal(address, size, (CUmodule)library, name);
+}
+
+CUresult cuKernelGetFunction(CUfunction *function, CUkernel kernel) {
+    return (CUresult)cudaGetFuncBySymbol(function, kernel);
 }
 
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t *function, const void *kernel) {

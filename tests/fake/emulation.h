@@ -40,7 +40,8 @@ inline long long clock64() {
 }
 
 /* Registered as nvcc does it, so that the library finds it as it finds a real one. */
-static const fake_image fake_own_image = {0xba55ed50, 1, 16, sizeof(fake_image) - 16, FAKE_SIGNATURE, FAKE_MODULE_PATH};
+__attribute__((section(".fake_image"))) static const fake_image fake_own_image = {
+    0xba55ed50, 1, 16, sizeof(fake_image) - 16, FAKE_SIGNATURE, FAKE_MODULE_PATH};
 __attribute__((used)) static struct {
     unsigned magic, version;
     const fake_image *image;

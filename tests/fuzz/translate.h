@@ -31,7 +31,8 @@ static enum outcome translate_unit(struct unit *unit) {
         bool is_explained = diagnostics->error_count && strstr(text_string(&diagnostics->messages), ": error: ");
         return is_explained ? OUTCOME_REFUSED : OUTCOME_INCONSISTENT;
     }
-    struct emit_options options = {.prefix = "/prefix", .folder = "/translated", .directory = "/", .compiler.lean_header = ""};
+    struct emit_options options = {
+        .prefix = "/prefix", .folder = "/translated", .directory = "/", .compiler.lean_header = ""};
     options.tags_variants = unit->main->source->length % 2;
     translation files = emit_translation(unit->arena, plan, &options);
     bool is_whole = files.count && files.items[0].source == unit->main->source && files.items[0].text.length;

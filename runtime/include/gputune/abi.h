@@ -86,7 +86,8 @@ struct gputune_built {
 /* How to compile the variants of a site that has too many to hold them. Its cases describe the launch alone, and give
  * the kernel as written. Lists of texts end with null. */
 struct gputune_recipe {
-    unsigned constant_params, code_params; /* a bit for each that is a macro or a constant; and that shapes the kernel */
+    unsigned constant_params,
+        code_params; /* a bit for each that is a macro or a constant; and that shapes the kernel */
     const struct gputune_built *built;
     const char *kernel;
     const char *const *constants; /* the __constant__ variables that it reads */
@@ -222,8 +223,8 @@ struct gputune_choice {
     long long numbers[GPUTUNE_MOST_PARAMS];
     int has_run; /* a trial of the region as written could not be undone, and stands as the program's own run */
 
-    /* From version 2 on: a variant that was compiled on demand starts `kernel`. Unless `prepare` is null, it comes before
-     * each launch, with the driver's handle of the kernel as written; if it returns 0, the original must run. */
+    /* From version 2 on: a variant that was compiled on demand starts `kernel`. Unless `prepare` is null, it comes
+     * before each launch, with the driver's handle of the kernel as written; if it returns 0, the original must run. */
     const void *kernel, *code;
     int (*prepare)(const void *code, void *written_function, void *stream);
 };

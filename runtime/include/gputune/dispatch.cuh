@@ -175,22 +175,22 @@ struct meeting {
 
 template <class Callbacks> gputune_call call_for(const meeting &at, Callbacks &code) {
     gputune_call call = {GPUTUNE_ABI_VERSION,
-            &at.site,
-            &at.site_state,
-            &at.written,
-            at.original_values,
-            at.keys,
-            at.key_count,
-            at.stream(),
-            at.site.kernel_is_elsewhere ? at.written.kernel : at.unit.marker,
-            at.unit.globals,
-            &code,
-            Callbacks::call_describe,
-            Callbacks::call_sections,
-            Callbacks::call_reference,
-            [](gputune_escape *escape) { current_escape() = escape; },
-            kernel_name,
-            kernel_function};
+                         &at.site,
+                         &at.site_state,
+                         &at.written,
+                         at.original_values,
+                         at.keys,
+                         at.key_count,
+                         at.stream(),
+                         at.site.kernel_is_elsewhere ? at.written.kernel : at.unit.marker,
+                         at.unit.globals,
+                         &code,
+                         Callbacks::call_describe,
+                         Callbacks::call_sections,
+                         Callbacks::call_reference,
+                         [](gputune_escape *escape) { current_escape() = escape; },
+                         kernel_name,
+                         kernel_function};
     call.metric = at.metric;
     call.recipe = at.recipe;
     return call;

@@ -28,7 +28,8 @@ static struct plan *plan_of(const char *text) {
     struct diagnostics diagnostics = {.messages = {.arena = arena}};
     struct unit *unit = unit_load(arena, &diagnostics, source_create(arena, "a.cu", text, strlen(text)),
                                   &(struct unit_options){.definitions = ""});
-    struct plan *plan = unit->directive_count ? analyse(unit, &(struct analysis_terms){"", USUAL_MOST_COMPILED_IN, NULL}) : NULL;
+    struct plan *plan =
+        unit->directive_count ? analyse(unit, &(struct analysis_terms){"", USUAL_MOST_COMPILED_IN, NULL}) : NULL;
     assert_true(!unit->directive_count || !plan == (diagnostics.error_count > 0));
     return plan;
 }
@@ -110,7 +111,9 @@ static size_t occurrences(const char *text, const char *part) {
 
 static const char *translate(const struct plan *plan) {
     return text_string(
-        &emit_translation(arena, plan, &(struct emit_options){.prefix = "/prefix", .folder = "/work", .directory = "/"}).items[0].text);
+        &emit_translation(arena, plan, &(struct emit_options){.prefix = "/prefix", .folder = "/work", .directory = "/"})
+             .items[0]
+             .text);
 }
 
 TEST(only_dependent_code_is_cloned_and_no_data) {

@@ -1,0 +1,19 @@
+/* A batch of variants as source files for nvcc, and what nvcc then says of each. */
+#pragma once
+#include "compile/workshop.h"
+
+enum { LARGEST_BATCH = 8 };
+
+struct batch {
+    size_t points[LARGEST_BATCH], count;
+    bool is_lean;
+};
+
+bool batch_write(const struct batch *batch, const struct workshop *workshop, const char *folder);
+
+/* The first error in nvcc's messages that names the suffix, without it; an empty suffix finds any. */
+bool messages_find_error(const char *messages, const char *suffix, struct phrase *error);
+/* Whether the lean source's want of headers cannot have caused it. */
+bool error_is_of_variant(const char *error);
+/* Whether they tell of a full disk or a killed compiler, and so nothing of the code. */
+bool messages_blame_machine(const char *messages);

@@ -1,0 +1,70 @@
+#include "library/loaded.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct loaded_code *load(const struct variant_code *code, struct phrase *failure) {
+    size_t link_bytes = code->module.link_count * sizeof *code->module.links;
+    struct loaded_code *loaded = calloc(1, sizeof *loaded + link_bytes);
+    CUresult result =
+        loaded ? driver.cuLibraryLoadData(&loaded->library, code->file.contents.bytes, NULL, NULL, 0, NULL, NULL, 0)
+               : CUDA_ERROR_OUT_OF_MEMORY;
+    result = result ?: driver.cuLibraryGetKernel(&loaded->kernel, loaded->library, code->file.kernel.name);
+    if (!loaded || result) {
+        *failure = phrase_format("%s", driver_error(result));
+        free(loaded);
+        return NULL;
+    }
+    loaded->link_count = code->module.link_count;
+    memcpy(loaded->links, code->module.links, link_bytes);
+    return loaded;
+}
+
+const struct loaded_code *loaded_code_of(const struct meeting *meeting, const char *folder, size_t point,
+                                         struct phrase *failure) {
+    static struct loaded_code *all;
+    struct workshop workshop;
+    variant_open_workshop(&workshop, meeting, folder);
+    struct digest key = workshop_key(&workshop, point);
+    digest_add_number(&key, (uintptr_t)meeting->call->marker); /* two files may each have their own constants */
+    for (const struct loaded_code *known = all; known; known = known->next)
+        if (digest_equal(known->key, key))
+            return known;
+    struct variant_code *code = malloc(sizeof *code);
+    *failure = phrase_format("its file in the cache is damaged; the next run compiles it again");
+    bool is_open = code && variant_code_open(code, &workshop, meeting->call, point, failure);
+    struct loaded_code *loaded = is_open ? load(code, failure) : NULL;
+    if (is_open)
+        variant_code_close(code);
+    free(code);
+    if (!loaded)
+        return NULL;
+    loaded->key = key;
+    loaded->next = all;
+    return all = loaded;
+}
+
+CUfunction loaded_code_function(const struct loaded_code *code) {
+    CUfunction function = NULL;
+    return driver.cuKernelGetFunction(&function, code->kernel) ? NULL : function;
+}
+
+/* The addresses are asked for each time, because they are a context's own. */
+static int copy_constants(const void *loaded, void *written_function, void *stream) {
+    const struct loaded_code *code = loaded;
+    CUmodule program;
+    CUresult result = driver.cuFuncGetModule(&program, written_function);
+    for (const struct constant_link *link = code->links; !result && link < code->links + code->link_count; link++) {
+        CUdeviceptr from = 0, to = 0;
+        result = driver.cuModuleGetGlobal(&from, NULL, program, link->in_program);
+        result = result ?: driver.cuLibraryGetGlobal(&to, NULL, code->library, link->in_variant);
+        result = result ?: driver.cuMemcpyAsync(to, from, link->size, stream);
+    }
+    return !result;
+}
+
+void loaded_code_choose(const struct loaded_code *code, struct gputune_choice *choice) {
+    choice->kernel = code->kernel;
+    choice->code = code;
+    choice->prepare = code->link_count ? copy_constants : NULL;
+}

@@ -1,0 +1,16 @@
+/* The code of a variant that is compiled on demand, ready to be loaded beside the program's. */
+#pragma once
+#include "bench/protocol.h"
+#include "compile/workshop.h"
+#include "runners/variant.h"
+
+struct variant_code {
+    struct code file;
+    struct variant_module module;
+};
+
+void variant_open_workshop(struct workshop *workshop, const struct meeting *meeting, const char *folder);
+/* False without code in the cache; or with a `refusal`, if its constants cannot be kept equal to the program's. */
+bool variant_code_open(struct variant_code *code, const struct workshop *workshop, const struct gputune_call *call,
+                       size_t point, struct phrase *refusal);
+void variant_code_close(struct variant_code *code);

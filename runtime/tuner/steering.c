@@ -1,0 +1,102 @@
+#include "tuner/steering.h"
+
+#include "core/metrics.h"
+#include "search/bottleneck.h"
+#include "system/clock.h"
+#include <stdlib.h>
+
+/* While there are trials to run, counters get this share of the time. */
+static const double counting_share = 0.1;
+/* Setting counters up takes about this long, so a search that is over sooner does without. */
+static const double setup_s = 0.5;
+
+static void add_static(json_t *counters, const char *name, size_t value) {
+    json_object_set_new(counters, name, json_integer((json_int_t)value));
+}
+
+static json_t *counters_of(const struct steering *steering, const struct result *result,
+                           const struct candidate *candidate) {
+    if (!steering->uses_counters)
+        return NULL;
+    json_t *counters = result->counters ? json_copy(result->counters) : json_object();
+    if (candidate->resources.registers) {
+        add_static(counters, "static.registers", candidate->resources.registers);
+        add_static(counters, "static.shared_bytes",
+                   candidate->resources.shared_bytes + candidate->dynamic_shared_bytes);
+        add_static(counters, "static.local_bytes", candidate->resources.local_bytes);
+        add_static(counters, "static.blocks", candidate->blocks);
+        add_static(counters, "static.threads_per_block", candidate->threads);
+    }
+    return counters;
+}
+
+static void tell(struct steering *steering, size_t point, const struct result *result,
+                 const struct candidate *candidate) {
+    json_t *counters = counters_of(steering, result, candidate);
+    search_tell(steering->search, point, progress_cost(steering->progress, result), counters);
+    json_decref(counters);
+}
+
+static void count_if_recorded(struct steering *steering, struct result *result) {
+    const struct tuning *tuning = steering->progress->tuning;
+    if (steering->uses_counters && tuning->runner->is_recorded && result->status == STATUS_OK && !result->counters)
+        progress_count(steering->progress, result, steering_metrics);
+}
+
+void steering_tell(struct steering *steering, size_t point, const struct assessment *assessment) {
+    struct record *record = steering->progress->tuning->record;
+    struct result *result = record_find(record, assessment->candidate.is_original ? POINT_ORIGINAL : assessment->twin);
+    size_t *untold = result == &record->original && result->time_us <= 0 ? LIST_ADD(steering->untold) : NULL;
+    if (untold || !result) {
+        search_reserve(steering->search, point);
+    } else {
+        count_if_recorded(steering, result);
+        tell(steering, point, result, &assessment->candidate);
+    }
+    if (untold)
+        *untold = point;
+    for (; steering->untold.count && record->original.time_us > 0; steering->untold.count--) {
+        count_if_recorded(steering, &record->original);
+        tell(steering, steering->untold.items[steering->untold.count - 1], &record->original, &(struct candidate){0});
+    }
+}
+
+static struct result *best_uncounted(const struct steering *steering) {
+    const struct progress *progress = steering->progress;
+    struct result *best = NULL;
+    size_t unused;
+    LIST_EACH (result, progress->tuning->record->results)
+        if (result->was_launched && progress_cost(progress, result) >= 0 &&
+            (!best || progress_cost(progress, result) < progress_cost(progress, best)) &&
+            !index_find(&steering->counted, result->point, &unused))
+            best = result;
+    return best;
+}
+
+/* The finalists will need the full set, so that is set up while the time is free too. */
+static bool are_counters_ready(struct runner *runner) {
+    bool is_ready = runner->operations->prepare_counting(runner, steering_metrics);
+    return runner->operations->prepare_counting(runner, metric_names) && is_ready;
+}
+
+bool steering_read_counters(struct steering *steering, bool is_idle) {
+    const struct tuning *tuning = steering->progress->tuning;
+    double began_s = clock_now_s(), elapsed_s = began_s - steering->began_s;
+    if (!steering->uses_counters || !steering->progress->has_started || !tuning->runner->operations->prepare_counting ||
+        *tuning->record->counters_note.text ||
+        (!is_idle && (elapsed_s < setup_s || steering->counting_s > counting_share * elapsed_s)))
+        return false;
+    struct result *result = are_counters_ready(tuning->runner) ? best_uncounted(steering) : NULL;
+    if (!result || !index_set(&steering->counted, result->point, 0))
+        return false;
+    if (progress_count(steering->progress, result, steering_metrics))
+        tell(steering, result->point, result, &(struct candidate){0});
+    steering->counting_s += clock_now_s() - began_s;
+    return true;
+}
+
+void steering_destroy(struct steering *steering) {
+    search_destroy(steering->search);
+    free(steering->untold.items);
+    index_clear(&steering->counted);
+}

@@ -1,0 +1,17 @@
+/* Tells the search what the trials have shown, and reads counters for it where they cost little. */
+#pragma once
+#include "tuner/trial.h"
+
+struct steering {
+    struct progress *progress;
+    struct search *search;
+    bool uses_counters;
+    LIST(size_t) untold; /* points whose cost will be the original's, once that is measured */
+    struct index counted;
+    double began_s, counting_s;
+};
+
+void steering_tell(struct steering *steering, size_t point, const struct assessment *assessment);
+/* Call it after each trial, and while `is_idle`, waiting for code. Returns whether it read any. */
+bool steering_read_counters(struct steering *steering, bool is_idle);
+void steering_destroy(struct steering *steering);
