@@ -46,22 +46,11 @@ static bool has_varied_signature(struct site *site) {
     return false;
 }
 
-static bool declares_static_data(const struct token *keyword, const struct token *end) {
-    for (const struct token *token = keyword; token != end && !token_among(token, "; = ( [ {"); token = token->next)
-        if (token_among(token, "const constexpr __shared__"))
-            return false;
-    return is_in_body(keyword) && is_in_device_code(keyword) && !token_among(keyword->previous, "const __shared__");
-}
-
-static const char *hindrance_in_code(const struct declaration *declaration) {
-    struct extent extent = declaration_extent(declaration);
-    SPAN_EACH (token, extent.parts[0]) {
-        if (token_is(token, "static") && declares_static_data(token, extent.parts[0].end))
-            return "the kernel reaches a static local";
+static bool launches_kernels(const struct declaration *declaration) {
+    SPAN_EACH (token, declaration_extent(declaration).parts[0])
         if (token_is(token, "<<<") && is_in_device_code(token))
-            return "the kernel launches kernels";
-    }
-    return NULL;
+            return true;
+    return false;
 }
 
 static bool is_constant_memory(const struct declaration *variable) {
@@ -77,6 +66,10 @@ static const struct symbol *symbol_of(struct site *site, const struct plan_globa
     return symbols_intern(site->unit->symbols, global->name, strlen(global->name));
 }
 
+static const char *name_variable(struct site *site, const char *name) {
+    return arena_format(site->arena, "the kernel reaches the device variable '%s'", name);
+}
+
 /* A module has its own copy of each variable, and only constant memory can be copied to it before a launch. */
 static const char *hindrance_in_data(struct site *site) {
     VECTOR_EACH (global, site->plan->globals) {
@@ -84,7 +77,7 @@ static const char *hindrance_in_data(struct site *site) {
             return "the kernel may reach device variables that a macro or a system header declares";
         VECTOR_EACH (variable, symbol_of(site, global)->globals)
             if (is_mutable(*variable) || span_find((*variable)->specifiers, "extern"))
-                return arena_format(site->arena, "the kernel reaches the device variable '%s'", global->name);
+                return name_variable(site, global->name);
     }
     return NULL;
 }
@@ -98,16 +91,16 @@ const char *recipe_hindrance(struct site *site) {
         return "the kernel calls code in another file";
     if (has_varied_signature(site))
         return "the kernel's parameters depend on a param";
-    const char *hindrance = hindrance_in_data(site);
     node_list code = kernel_code_of(site);
     VECTOR_EACH (node, code) {
         VECTOR_EACH (declaration, (*node)->declarations) {
-            if (is_mutable(*declaration))
-                hindrance = hindrance ? hindrance : "the kernel reaches a device variable";
-            hindrance = hindrance ? hindrance : hindrance_in_code(*declaration);
+            if (is_mutable(*declaration)) /* a template's, which the site's globals lack, too */
+                return name_variable(site, (*declaration)->name->symbol->text);
+            if (launches_kernels(*declaration))
+                return "the kernel launches kernels";
         }
     }
-    return hindrance;
+    return hindrance_in_data(site);
 }
 
 static bool is_template(const struct node *kernel) {

@@ -7,7 +7,8 @@
 static void adopt(struct record *record, const struct stored_decision *stored) {
     record->winner = stored->winner;
     record->reason = stored->reason;
-    record->counters_note = stored->counters_note;
+    if (stored->is_of_this_space || !*record->counters_note.text)
+        record->counters_note = stored->counters_note;
     record->search_note = stored->search_note;
     record->decision = *stored->reason.text ? DECISION_ORIGINAL : DECISION_CACHED;
 }

@@ -1,0 +1,363 @@
+"""Spaces with too many variants to compile in: the code cache, failures, and what a deployed program needs."""
+
+import os
+import re
+import shutil
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from project import details, statuses, twice
+
+ON_DEMAND = "--gputune-compile-in=0"
+
+# A kernel that takes `cost` microseconds, and reports the WIDTH that ran. The original takes longer than any variant.
+SCALE = """\
+#include "harness.h"
+{declarations}
+{head} void scale({type} *in, {type} *out, int *ran, int n) {{
+    int i = thread_index();
+    if (i == 0) {{
+        spend_us(WIDTH == 64 ? 900 : WIDTH == 128 ? 100 : 500);
+        *ran = WIDTH;
+    }}
+    if (i < n)
+        out[i] = {factor} * in[i];
+}}
+
+template <class Number> void run(int n) {{
+    Number *in = to_device(counting<Number>(n)), *out = to_device(std::vector<Number>(n));
+    int *ran = to_device(std::vector<int>(1));
+    {locals}
+#pragma gputune param(WIDTH: 32, 64, 128) scratch(ran) {clauses}
+    {launch}(in, out, ran, n);
+    printf("%d %g ", to_host(ran, 1)[0], double(to_host(out, n)[n - 1]));
+}}
+
+int main() {{
+    {main}
+}}
+"""
+
+
+def scale(**parts):
+    usual = {
+        "declarations": "#define WIDTH 64",
+        "head": "__global__",
+        "type": "float",
+        "factor": "2",
+        "locals": "",
+        "clauses": "",
+        "launch": "scale<<<(n + WIDTH - 1) / WIDTH, WIDTH>>>",
+        "main": "run<float>(1000);",
+    }
+    return SCALE.format(**usual | parts)
+
+
+def test_variants_are_compiled_once_and_then_come_from_the_cache(gpu):
+    gpu.build(twice(), ON_DEMAND)
+    output, site = gpu.tune()
+    assert (output, site["decision"], site["compiles_run"], site["trials_run"]) == ("1", "tuned", 3, 3)
+    output, site = gpu.tune(GPUTUNE_NVCC="/no/nvcc")
+    assert (output, site["decision"], site["compiles_run"], site["trials_run"]) == ("1", "cached", 0, 0)
+    output, site = gpu.tune(GPUTUNE_NVCC="/no/nvcc", GPUTUNE_MODE="retune")
+    assert (output, site["decision"], site["compiles_run"], site["trials_run"]) == ("1", "tuned", 0, 3)
+
+
+def test_the_next_build_compiles_the_winner_in(gpu):
+    gpu.tune(twice(), ON_DEMAND)
+    gpu.build(twice(), ON_DEMAND)
+    shutil.rmtree(gpu.store / "code")
+    output, site = gpu.tune(GPUTUNE_NVCC="/no/nvcc", GPUTUNE_MODE="use")
+    assert (output, site["decision"]) == ("1", "cached")
+
+    # On a machine with neither the store nor nvcc, it is validated once and then serves.
+    shutil.rmtree(gpu.store)
+    output, site = gpu.tune(GPUTUNE_NVCC="/no/nvcc")
+    assert (output, site["decision"], site["trials_run"], site["complete"]) == ("1", "tuned", 1, False)
+    assert "need nvcc" in site["search_note"]
+    output, site = gpu.tune(GPUTUNE_NVCC="/no/nvcc")
+    assert (output, site["decision"], site["trials_run"]) == ("1", "cached", 0)
+
+
+def test_without_nvcc_the_original_runs_and_no_variant_is_blamed(fake_gpu):
+    fake_gpu.build(twice(), ON_DEMAND)
+    output, site = fake_gpu.tune(GPUTUNE_NVCC="/no/nvcc")
+    assert (output, site["decision"], site["variants"], site["complete"]) == ("0", "original", [], False)
+    assert "set GPUTUNE_NVCC" in site["reason"]
+    broken = fake_gpu.write("broken", "#!/bin/sh\necho 'nvcc fatal   : Unsupported gpu architecture' >&2\nexit 1\n")
+    broken.chmod(0o755)
+    output, site = fake_gpu.tune(GPUTUNE_NVCC=broken)
+    assert (output, site["variants"]) == ("0", [])
+    assert site["reason"] == "nvcc cannot compile variants here: Unsupported gpu architecture"
+    assert fake_gpu.tune()[0] == "1"
+
+
+@pytest.mark.parametrize("damage", ["delete", "truncate"])
+def test_lost_code_is_compiled_again(fake_gpu, damage):
+    fake_gpu.tune(twice(), ON_DEMAND)
+    for path in [*fake_gpu.store.glob("code/*/*.cubin"), *fake_gpu.store.glob("code/*/*.lean")]:
+        path.unlink() if damage == "delete" else os.truncate(path, 100)
+    output, site = fake_gpu.tune(GPUTUNE_MODE="use")
+    assert (output, site["decision"]) == ("0", "original")
+    output, site = fake_gpu.tune()
+    assert (output, site["compiles_run"]) == ("1", 1)
+
+
+def test_a_variant_that_does_not_compile_is_isolated_and_remembered(gpu):
+    body = 'static_assert(MODE != 1, "not one");\n#if MODE == 3\nundeclared();\n#endif\nout[i] = 2 * in[i];'
+    output, site = gpu.tune(twice(body, "1..5"), ON_DEMAND, GPUTUNE_JOBS=1)
+    assert (output, statuses(site)) == ("2", {1: "compile_error", 2: "ok", 3: "compile_error", 4: "ok", 5: "ok"})
+    assert "not one" in details(site)[1] and "undeclared" in details(site)[3]
+    site = gpu.tune(GPUTUNE_MODE="retune")[1]
+    assert (site["compiles_run"], statuses(site)[3]) == (0, "compile_error")
+
+
+def test_an_error_that_names_no_variant_is_found_by_halving(fake_gpu):
+    body = '\n#if MODE == 3\nasm("no_such_instruction");\n#endif\nout[i] = 2 * in[i];'
+    site = fake_gpu.tune(twice(body, "1..4"), ON_DEMAND, GPUTUNE_JOBS=1)[1]
+    assert statuses(site) == {1: "ok", 2: "ok", 3: "compile_error", 4: "ok"}
+
+
+def slow_compiler(gpu, mode):
+    """An nvcc that never ends on a source with that mode, and then leaves its process id in a file."""
+    script = f"""#!/bin/sh
+for word; do
+    case $word in *.cu) grep -q '^#define MODE {mode}$' "$word" && echo $$ >'{gpu.folder}/sleeper' && exec sleep 600 ;; esac
+done
+exec '{gpu.environment["GPUTUNE_NVCC"]}' "$@"
+"""
+    path = gpu.write("slow", script)
+    path.chmod(0o755)
+    return path
+
+
+def test_a_variant_that_compiles_for_too_long_is_named(fake_gpu):
+    fake_gpu.build(twice(modes="1, 2"), ON_DEMAND)
+    output, site = fake_gpu.tune(GPUTUNE_NVCC=slow_compiler(fake_gpu, 1), GPUTUNE_COMPILE_TIMEOUT=6, GPUTUNE_JOBS=2)
+    assert (output, details(site)[1]) == ("2", "compiling took more than 6 s (GPUTUNE_COMPILE_TIMEOUT)")
+    assert fake_gpu.tune()[1]["decision"] == "cached"
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_a_killed_program_leaves_no_compiler_and_no_temporary_file(fake_gpu):
+    fake_gpu.build(twice(), ON_DEMAND)
+    temporary, sleeper = fake_gpu.folder / "temporary", fake_gpu.folder / "sleeper"
+    temporary.mkdir()
+    program = fake_gpu.start(GPUTUNE_NVCC=slow_compiler(fake_gpu, 2), TMPDIR=temporary)
+    wait_until(lambda: sleeper.exists() and sleeper.read_text())
+    program.send_signal(signal.SIGKILL)
+    program.communicate()
+    wait_until(lambda: not any(temporary.iterdir()))
+    assert not Path("/proc", sleeper.read_text().strip()).exists()
+
+
+def test_compiling_survives_a_program_that_ignores_its_children(fake_gpu):
+    source = twice(before="#include <csignal>", prepare="signal(SIGCHLD, SIG_IGN);")
+    assert fake_gpu.tune(source, ON_DEMAND)[0] == "1"
+
+
+def test_the_program_carries_its_source(gpu):
+    gpu.write(
+        "in clude/factor.h", "#pragma once\n__device__ inline float factor() { return MODE == 1 ? 3 : FACTOR; }\n"
+    )
+    gpu.write("forced.h", "#define FORCED 0\n")
+    source = twice("out[i] = factor() * in[i] + FORCED;", before='#include "factor.h"')
+    gpu.build(source, ON_DEMAND, "-Iin clude", "-DFACTOR=2", "-include", "forced.h")
+    shutil.rmtree(gpu.folder / "in clude")
+    for name in ("app.cu", "forced.h"):
+        (gpu.folder / name).unlink()
+    output, site = gpu.tune()
+    assert (output, statuses(site)) == ("2", {1: "wrong", 2: "ok", 3: "ok"})
+
+
+FORMS = {
+    "derived macro": {
+        "declarations": "#define WIDTH 64\n#define BLOCKS(n) (((n) + WIDTH - 1) / WIDTH)",
+        "launch": "scale<<<BLOCKS(n), WIDTH>>>",
+    },
+    "constants": {
+        "declarations": "constexpr int WIDTH = 64;\nstatic constexpr unsigned HALF = WIDTH / 2;\nenum { ALL = 2 * HALF };",
+        "locals": "constexpr int threads = ALL; dim3 block{threads}, grid((n + threads - 1) / threads);",
+        "launch": "scale<<<grid, block>>>",
+        "clauses": "require(HALF >= 16)",
+    },
+    "template with a local constant": {
+        "declarations": "",
+        "head": "template <int WIDTH> __global__",
+        "locals": "constexpr int WIDTH = 64;",
+        "launch": "scale<WIDTH><<<(n + WIDTH - 1) / WIDTH, WIDTH>>>",
+    },
+    "host code that needs a constant": {
+        "declarations": "#define WIDTH 64\ntemplate <int N> struct Shape { static const int threads = N; };\n"
+        "int blocks(int n) { return (n + WIDTH - 1) / WIDTH; }",
+        "launch": "scale<<<blocks(n), Shape<WIDTH>::threads>>>",
+    },
+    "conditionals": {
+        "declarations": "#define WIDTH 64\n#if WIDTH > 64\n#define FACTOR (1 + 1)\n#else\n#define FACTOR 2\n#endif",
+        "factor": "FACTOR",
+    },
+    "static kernel with a header's function": {
+        "declarations": "#define WIDTH 64\n#include <cstring>",
+        "head": "static __global__",
+        "factor": "ldexpf(1, 1)",
+    },
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_forms_of_source(gpu, form):
+    done = gpu.build(scale(**FORMS[form]), ON_DEMAND)
+    output, site = gpu.tune()
+    assert (done.stderr, output, site["compiles_run"]) == ("", "128 2000", 2)
+    assert statuses(site) == {32: "ok", 64: "ok", 128: "ok"}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_forms_of_source_build_without_a_warning(project, form):
+    flags = ["-Werror", "all-warnings", "-Xcompiler", "-Wall,-Wextra,-Werror,-Wno-unknown-pragmas"]
+    assert project.build(scale(**FORMS[form]), ON_DEMAND, *flags).stderr == ""
+
+
+def test_each_instance_of_a_template_gets_its_own_kernel(real_gpu):
+    source = scale(head="template <class T> __global__", type="T", main="run<float>(1000); run<double>(500);")
+    real_gpu.build(source, ON_DEMAND)
+    output, sites = real_gpu.run()
+    assert output == "128 2000 128 1000"
+    assert [set(statuses(site).values()) for site in sites] == [{"ok"}, {"ok"}]
+
+
+CONSTANT = """{before}
+void set(float value) {{ require_success(cudaMemcpyToSymbol(factor, &value, sizeof value)); }}"""
+
+
+@pytest.mark.parametrize(
+    ("before", "flags"),
+    [
+        ("__constant__ float factor;", []),
+        ("namespace { __constant__ float factor; }", []),
+        ("static __constant__ float factor;", ["-rdc=true"]),
+    ],
+)
+def test_constant_memory_follows_the_program(gpu, before, flags):
+    if "FAKE_GPU_FOLDER" in gpu.environment and not before.startswith("__constant__"):
+        pytest.skip("the fake GPU does not rename variables")
+    declarations = "#define WIDTH 64\n" + CONSTANT.format(before=before)
+    main = "for (int value = 2; value < 5; value++) { set(value); run<float>(1000); }"
+    gpu.build(scale(declarations=declarations, factor="factor", main=main), ON_DEMAND, *flags)
+    assert gpu.tune()[0] == "128 2000 128 3000 128 4000"
+
+
+def test_a_loaded_winner_outlives_a_reset_and_can_be_captured(real_gpu):
+    declarations = "#define WIDTH 64\n" + CONSTANT.format(before="__constant__ float factor;")
+    main = "set(2); run<float>(1000); cudaDeviceReset(); set(3); run<float>(1000);"
+    locals_ = """cudaStream_t stream; cudaGraph_t graph; cudaGraphExec_t ready; cudaStreamCreate(&stream);
+    for (int captures = 0; captures < 2; captures++) {
+    if (captures) { cudaMemset(out, 0, 4 * n); cudaMemset(ran, 0, 4); cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal); }"""
+    launch = "scale<<<(n + WIDTH - 1) / WIDTH, WIDTH, 60000, stream>>>"
+    allow = "cudaFuncSetAttribute(scale, cudaFuncAttributeMaxDynamicSharedMemorySize, 60000);"
+    source = scale(
+        declarations=declarations, factor="factor", main=main, locals=allow + locals_, launch=launch
+    ).replace(
+        "    printf(",
+        "} cudaStreamEndCapture(stream, &graph); cudaGraphInstantiate(&ready, graph); cudaGraphLaunch(ready, stream);\nprintf(",
+    )
+    assert real_gpu.tune(source, ON_DEMAND)[0] == "128 2000 128 3000"
+
+
+def test_what_cannot_run_is_never_launched(real_gpu):
+    body = "__shared__ volatile float room[MODE == 1 ? 20000 : 1]; room[i % 1] = 0; out[i] = 2 * in[i] + room[0];"
+    source = twice(body).replace("__global__", "__global__ __launch_bounds__(MODE == 2 ? 32 : 64)")
+    output, site = real_gpu.tune(source, ON_DEMAND)
+    assert (output, statuses(site), site["trials_run"]) == ("3", {1: "compile_error", 2: "infeasible", 3: "ok"}, 1)
+    assert "too much shared data" in details(site)[1] and "launch bounds allow 32" in details(site)[2]
+    assert real_gpu.tune()[1]["decision"] == "cached"
+
+
+SAME_CODE = """\
+#include "harness.h"
+#define MODE 0
+__global__ void fill(float *out) {
+    out[thread_index()] = %s;
+}
+int main() {
+    float *out = to_device(std::vector<float>(64));
+#pragma gputune param(MODE: 1..4)
+    fill<<<1, 64>>>(out);
+}
+"""
+
+
+def test_identical_code_is_measured_once(gpu):
+    site = gpu.tune(SAME_CODE % "MODE < 3 ? 1 : 1 + 1e-6f", ON_DEMAND, "-O2", GPUTUNE_JOBS=1)[1]
+    assert (statuses(site), site["trials_run"]) == ({1: "ok", 2: "duplicate", 3: "ok", 4: "duplicate"}, 2)
+
+
+def test_identical_code_that_is_compiled_in_is_measured_once(real_gpu):
+    site = real_gpu.tune(SAME_CODE % "MODE < 3 ? 1 : 1 + 1e-6f")[1]
+    assert (statuses(site), site["trials_run"]) == ({1: "ok", 2: "ok", 3: "ok", 4: "duplicate"}, 1)
+    assert details(site)[2] == "the same as the original"
+
+
+@pytest.mark.parametrize("flags", [[], [ON_DEMAND]], ids=str)
+def test_the_same_instructions_with_another_table_are_no_duplicate(real_gpu, flags):
+    table = "static const float table[64] = {1, MODE == 2 ? 5 : 1, 1};\n    out[thread_index()]"
+    source = (SAME_CODE % "table[threadIdx.x]").replace("out[thread_index()]", table).replace("1..4", "1, 2")
+    assert statuses(real_gpu.tune(source, *flags)[1])[2] == "wrong"
+
+
+def test_a_kernel_that_needs_no_header_is_compiled_without_them(real_gpu):
+    real_gpu.tune(twice("out[i] = fmaxf(2 * in[i], min(i, 0));"), ON_DEMAND)
+    real_gpu.tune(SAME_CODE % "sqrt(MODE * 0.f + 1)", ON_DEMAND)
+    assert list(real_gpu.store.glob("code/*/lean-suffices")) and list(real_gpu.store.glob("code/*/*.lean"))
+
+
+def test_a_header_that_changes_the_kernel_is_not_left_out(gpu):
+    source = twice(
+        "out[i] = FACTOR * in[i];", before="#ifdef EXIT_FAILURE\n#define FACTOR 2\n#else\n#define FACTOR 3\n#endif"
+    )
+    assert set(statuses(gpu.tune(source, ON_DEMAND)[1]).values()) == {"ok"}
+
+
+def test_a_macro_that_only_the_host_uses_needs_no_compiler(fake_gpu):
+    source = twice(before="#define BLOCK 64").replace("param(MODE: 1..3)", "param(BLOCK: 1..600)")
+    source = source.replace("(n + 63) / 64, 64", "(n + BLOCK - 1) / BLOCK, BLOCK")
+    site = fake_gpu.tune(source, GPUTUNE_NVCC="/no/nvcc", GPUTUNE_SEARCH="exhaustive")[1]
+    assert (site["complete"], site["trials_run"], site["compiles_run"]) == (True, 599, 0)
+
+
+def test_a_space_of_a_billion_points_keeps_to_its_budget(fake_gpu):
+    macros = "#define A 1\n#define B 1"
+    clauses = "param(A: 1..1000) param(B: 1..1000) require(A % 100 == 7 && B % 10 == 1)"
+    source = twice("out[i] = 2 * in[i] + 0 * (A + B);", "1..1000", clauses, macros)
+    site = fake_gpu.tune(source, GPUTUNE_BUDGET=2)[1]
+    assert (site["space_size"], site["decision"], site["complete"]) == (10**9, "tuned", False)
+    assert all(v["config"]["A"] % 100 == 7 and v["status"] == "ok" for v in site["variants"])
+    assert len(fake_gpu.tune(GPUTUNE_BUDGET=2)[1]["variants"]) > len(site["variants"])
+
+
+@pytest.mark.parametrize(
+    ("parts", "cause"),
+    [
+        ({"before": "__device__ int calls;", "body": "calls++;"}, "the kernel reaches the device variable 'calls'"),
+        ({"before": "__device__ int far();", "body": "out[i] = far();"}, "the kernel calls code in another file"),
+        ({"clauses": "shared(sizeof(char[MODE]))"}, "the launch's host code needs MODE as constants"),
+    ],
+)
+def test_too_many_that_must_be_compiled_in_is_an_error(project, parts, cause):
+    done = project.build(twice(modes="1..600", **parts), status=1)
+    assert re.search(r"app\.cu:\d+:\d+: error: the macros and constants here make 600 combinations", done.stderr)
+    assert cause in done.stderr
+
+
+def test_a_site_that_reaches_a_device_variable_is_compiled_in(gpu):
+    source = twice("out[i] = 2 * in[i]; if (!i) calls++;", before="__device__ int calls;")
+    output, site = gpu.tune(source, ON_DEMAND, GPUTUNE_NVCC="/no/nvcc")
+    assert (output, site["compiles_run"]) == ("1", 0)
