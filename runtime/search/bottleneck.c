@@ -6,14 +6,14 @@
 #include <string.h>
 
 const char *const steering_metrics[] = {
-    "smsp__issue_active.avg.pct_of_peak_sustained_elapsed",
+    "smsp__issue_active.avg.pct_of_peak_sustained_active",
     "dram__throughput.avg.pct_of_peak_sustained_elapsed",
-    "sm__warps_active.avg.pct_of_peak_sustained_active",
     "l1tex__data_pipe_lsu_wavefronts.avg.pct_of_peak_sustained_elapsed",
-    "sm__inst_executed_pipe_fma.avg.pct_of_peak_sustained_elapsed",
-    "lts__t_sectors.avg.pct_of_peak_sustained_elapsed",
+    "sm__inst_executed_pipe_fma.avg.pct_of_peak_sustained_active",
     "dram__bytes_read.sum",
     "dram__bytes_write.sum",
+    "lts__t_sectors.avg.pct_of_peak_sustained_elapsed",
+    "sm__warps_active.avg.pct_of_peak_sustained_active",
     NULL,
 };
 
@@ -44,11 +44,7 @@ static const struct {
     {"static.threads_per_block", QUANTITY_THREADS, 1},
     {"static.blocks", QUANTITY_BLOCKS, 1},
     {"static.registers", QUANTITY_REGISTERS, 1},
-    {"static.shared_bytes", QUANTITY_SHARED_BYTES, 1},
-    {"static.local_bytes", QUANTITY_LOCAL_BYTES, 1},
     {"sm__warps_active.avg.pct_of_peak_sustained_active", QUANTITY_OCCUPANCY, 0.01F},
-    {"smsp__inst_executed.sum", QUANTITY_INSTRUCTIONS, 1},
-    {"sm__inst_executed.sum", QUANTITY_INSTRUCTIONS, 1},
     {"dram__sectors_read.sum", QUANTITY_DRAM_READ, SECTOR_BYTES},
     {"dram__sectors_write.sum", QUANTITY_DRAM_WRITTEN, SECTOR_BYTES},
     {"dram__bytes_read.sum", QUANTITY_DRAM_READ, 1},

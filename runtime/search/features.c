@@ -5,18 +5,20 @@
 
 enum { WARP_THREADS = 32, LARGEST_ENUMERATION = 8 };
 
+/* The weights that the model starts from. A switch has two values, and a choice more, but in no order. */
 static const float switch_weight = 0.1F;
-static const float choice_weight = 0.1F;
-static const float identity_weight = 0.02F;
-static const float size_weight = 0.3F;
+static const float choice_weight = 0.15F;
 static const float enumeration_size_weight = 0.05F;
+static const float size_weight = 0.45F;
+static const float identity_weight = 0.02F;
+
+/* Round numbers divide data and hardware evenly. That counts for more in a param large enough to be a block's side. */
 static const float power_weight = 0.05F;
+static const float power_promise = 0.5F;
 static const float small_power_weight = 0.03F;
+static const float small_power_promise = 0.18F;
 static const float warp_weight = 0.02F;
-static const float power_promise = 0.3F;
-static const float small_power_promise = 0.1F;
-static const float warp_promise = 0.2F;
-static const float logarithm_share = 0.5F;
+static const float warp_promise = 0.3F;
 
 struct range {
     long long least, most;
@@ -73,7 +75,7 @@ static bool add_size(struct features *features, unsigned param, struct range ran
             smaller += values[other].kind == GPUTUNE_NUMBER && values[other].number < values[digit].number;
         double rank = (double)smaller / (range.numbers - 1);
         double logarithm = span > 0 ? log((double)values[digit].number / (double)range.least) / span : rank;
-        coordinates[digit] = (float)(rank + logarithm_share * (logarithm - rank));
+        coordinates[digit] = (float)(rank + logarithm) / 2;
     }
     return coordinates;
 }

@@ -8,13 +8,21 @@
 #include <math.h>
 #include <string.h>
 
-static const float roughness = 0.3F;
-static const float noise_variance = 0.003F;
+/* How much of a difference counts as it is and not squared, which lets neighbouring values differ abruptly. */
+static const float roughness = 0.15F;
+
+/* Beside a variance of 1 for the differences between places. */
+static const float noise_variance = 0.005F;
 static const float offset_variance = 1.0F;
-static const float surprise_deviation = 1.0F;
-static const float temperature = 0.5F;
-static const float prior_scale = 2.0F;
+static const float trust_variance = 0.12F; /* of the factor by which the hunches are right */
+
+/* The overall variance starts out as if so many places had shown it. */
+static const float prior_variance = 2.0F;
 static const float prior_places = 3.0F;
+
+/* Of the prior and of a step. A temperature below 1 keeps the weights nearer to the best fit. */
+static const float surprise_deviation = 0.85F;
+static const float temperature = 0.7F;
 
 /* Four floats at a time, whatever the compiler and its options. Arrays of places have room for a last, partial four. */
 enum { LANES = 4 };
@@ -46,10 +54,11 @@ static void add_distances(float *distances, const struct axis *axis, float coord
     }
 }
 
-static void distances_to_covariances(float *values, size_t count) {
+static void distances_to_covariances(const struct process *process, float *values, float hunch, size_t count) {
     for (size_t at = 0; at < count; at += LANES) {
         lanes base = 1 + *(lanes *)&values[at];
-        *(lanes *)&values[at] = offset_variance + 1 / (base * base);
+        *(lanes *)&values[at] =
+            offset_variance + trust_variance * hunch * *(const lanes *)&process->hunches[at] + 1 / (base * base);
     }
 }
 
@@ -58,8 +67,8 @@ static void whiten(const struct process *process, float *values, size_t count) {
         values[row] = (values[row] - dot(process->factor[row], values, row)) * process->factor[row][row];
 }
 
-static float unexplained_variance(const float *whitened, size_t count) {
-    return fmaxf(offset_variance + 1 - dot(whitened, whitened, count), 0);
+static float unexplained_variance(const float *whitened, float hunch, size_t count) {
+    return fmaxf(offset_variance + trust_variance * hunch * hunch + 1 - dot(whitened, whitened, count), 0);
 }
 
 /* With the weight of one axis changed by `change`. */
@@ -68,14 +77,15 @@ static void factorize(struct process *process, size_t count, const struct axis *
         float *values = process->factor[row];
         memcpy(values, process->distances[row], (row + LANES - 1) / LANES * sizeof(lanes));
         add_distances(values, axis, axis->coordinates[row], change, row);
-        distances_to_covariances(values, row);
+        distances_to_covariances(process, values, process->hunches[row], row);
         whiten(process, values, row);
-        values[row] = 1 / sqrtf(unexplained_variance(values, row) + noise_variance);
+        values[row] = 1 / sqrtf(unexplained_variance(values, process->hunches[row], row) + noise_variance);
     }
-    memcpy(process->whitened, process->targets, process->known * sizeof(float));
+    for (size_t row = 0; row < process->known; row++)
+        process->whitened[row] = process->targets[row] - process->hunches[row];
     whiten(process, process->whitened, process->known);
     float squares = dot(process->whitened, process->whitened, process->known);
-    process->scale = sqrtf((squares + prior_places * prior_scale) / ((float)process->known + prior_places));
+    process->scale = sqrtf((squares + prior_places * prior_variance) / ((float)process->known + prior_places));
 }
 
 static float log_likelihood(struct process *process, const struct axis *axis, float change) {
@@ -121,12 +131,12 @@ void process_fit(struct process *process, unsigned steps, uint64_t *random) {
     factorize(process, process->count, process->axes, 0);
 }
 
-struct belief process_predict(const struct process *process, const float *coordinates) {
+struct belief process_predict(const struct process *process, const float *coordinates, float hunch) {
     float values[MOST_PLACES] = {0};
     for (unsigned axis = 0; axis < process->axis_count; axis++)
         add_distances(values, &process->axes[axis], coordinates[axis], process->axes[axis].weight, process->count);
-    distances_to_covariances(values, process->count);
+    distances_to_covariances(process, values, hunch, process->count);
     whiten(process, values, process->count);
-    return (struct belief){dot(values, process->whitened, process->known),
-                           process->scale * sqrtf(unexplained_variance(values, process->count))};
+    return (struct belief){hunch + dot(values, process->whitened, process->known),
+                           process->scale * sqrtf(unexplained_variance(values, hunch, process->count))};
 }

@@ -12,11 +12,12 @@ struct axis {
     float weight;
 };
 
-/* The caller fills in the axes' coordinates and expected weights, the targets and the counts. */
+/* The caller fills in the axes' coordinates and expected weights, the targets, the hunches and the counts. */
 struct process {
     struct axis axes[MOST_AXES];
     unsigned axis_count;
     float targets[MOST_PLACES]; /* of about unit variance */
+    float hunches[MOST_PLACES]; /* what each target was expected to be; the process learns how far to trust that */
     size_t known;               /* places with a target, which come first */
     size_t count;               /* with those whose target is awaited; they lower the deviation but leave the mean */
 
@@ -32,4 +33,4 @@ struct belief {
 
 /* Moves the axes' weights towards those that explain the targets, in `steps` random steps, and prepares to predict. */
 void process_fit(struct process *process, unsigned steps, uint64_t *random);
-struct belief process_predict(const struct process *process, const float *coordinates);
+struct belief process_predict(const struct process *process, const float *coordinates, float hunch);

@@ -4,18 +4,22 @@
 
 #include "search/random.h"
 
-enum { MOST_NEIGHBOURS_PER_PARAM = 32 };
-static const float sample_size = 200.0F;
-static const float leader_count = 2.0F;
-static const float climb_steps = 8.0F;
-static const float opening_trials = 4.0F;
-static const float opening_sample = 8.0F;
+enum { SAMPLE_SIZE = 200, LEADERS = 2, CLIMBING_STEPS = 8, MOST_NEIGHBOURS_PER_PARAM = 32 };
+/* With nothing to go on, the greatest merit is in the corners of the space. The best of a few draws is more typical. */
+enum { OPENING_TRIALS = 3, OPENING_SAMPLE_SIZE = 32 };
+
+/* When trials stop gaining, a share of the proposals differ from the best point in most params, if any candidate does.
+ */
+enum { STALL_BEFORE_ESCAPE = 8 };
+static const float escape_share = 0.3F;
+static const float escape_penalty = 1000.0F;
 
 struct builder {
     struct shortlist *shortlist;
     struct shortlist_sources sources;
     struct index seen;
     bool lacks_memory;
+    bool is_escaping; /* from the best point, which may be only a local optimum */
 };
 
 static bool is_new(struct builder *builder, size_t point) {
@@ -24,9 +28,24 @@ static bool is_new(struct builder *builder, size_t point) {
     return builder->seen.count > before && !history_has(builder->sources.history, point);
 }
 
+static bool is_near_best(const struct shortlist_sources *sources, size_t point) {
+    const struct space *space = sources->terms->space;
+    size_t best = sources->history->attempts.items[sources->history->best].point;
+    int agreement = 0;
+    for (unsigned param = space->param_count; param--;) {
+        size_t count = space->params[param].value_count;
+        agreement += count == 1 ? 0 : point % count == best % count ? 1 : -1;
+        point /= count;
+        best /= count;
+    }
+    return agreement >= 0;
+}
+
 static void rate(struct builder *builder, size_t point) {
     struct shortlist *shortlist = builder->shortlist;
     struct candidate candidate = {point, model_merit(builder->sources.model, point), false};
+    if (builder->is_escaping && is_near_best(&builder->sources, point))
+        candidate.merit -= escape_penalty;
     if (shortlist->count == LONGEST_SHORTLIST && candidate.merit <= shortlist->items[LONGEST_SHORTLIST - 1].merit)
         return;
     shortlist->count += shortlist->count < LONGEST_SHORTLIST;
@@ -78,13 +97,15 @@ static void climb(struct builder *builder) {
 bool shortlist_build(struct shortlist *shortlist, struct shortlist_sources sources) {
     struct builder builder = {.shortlist = shortlist, .sources = sources};
     shortlist->count = 0;
-    if (sources.history->told < opening_trials) {
-        rate_sample(&builder, opening_sample);
+    if (sources.history->attempts.count < OPENING_TRIALS) {
+        rate_sample(&builder, OPENING_SAMPLE_SIZE);
     } else {
-        rate_sample(&builder, sample_size);
-        for (size_t rank = 0, point; rank < leader_count && model_leader(sources.model, rank, &point); rank++)
+        builder.is_escaping = sources.history->measured && history_stall(sources.history) >= STALL_BEFORE_ESCAPE &&
+                              random_fraction(sources.random) < escape_share;
+        rate_sample(&builder, SAMPLE_SIZE);
+        for (size_t rank = 0, point; rank < LEADERS && model_leader(sources.model, rank, &point); rank++)
             rate_neighbours(&builder, point);
-        for (unsigned step = 0; step < climb_steps; step++)
+        for (unsigned step = 0; step < CLIMBING_STEPS; step++)
             climb(&builder);
     }
     index_clear(&builder.seen);

@@ -286,6 +286,44 @@ TEST(it_stops_at_a_hardware_limit_that_no_variant_moves) {
     assert_null(strstr(reason.text, "DRAM"));
 }
 
+/* The first two params size the block. The others divide the instructions among fewer threads. */
+static double threads_of(size_t point) {
+    return value_of(point, 0) * value_of(point, 1);
+}
+
+static double work_of(size_t point) {
+    return 1 + 4 / value_of(point, 2) + 2 / value_of(point, 3);
+}
+
+static double issue_bound(size_t point) {
+    return work_of(point) * (1 + 0.5 * pow(log(threads_of(point) / 256), 2));
+}
+
+static size_t trials_with_counters(bool has_counters, uint64_t seed) {
+    struct search *search = begin(STRATEGY_AUTO, seed);
+    size_t trials = 0;
+    for (double cost = INFINITY; cost > 1.3; trials++) {
+        size_t point = next_point(search);
+        cost = issue_bound(point);
+        json_t *counters = json_pack("{sfsf}", "static.threads_per_block", threads_of(point),
+                                     "smsp__issue_active.avg.pct_of_peak_sustained_active", 90 * work_of(point) / cost);
+        search_tell(search, point, cost, has_counters ? counters : NULL);
+        json_decref(counters);
+    }
+    search_destroy(search);
+    return trials;
+}
+
+TEST(counters_save_trials) {
+    make_world(4, 24, 29);
+    size_t with = 0, without = 0;
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        with += trials_with_counters(true, seed);
+        without += trials_with_counters(false, seed);
+    }
+    assert_in_range(with, 1, without * 9 / 10);
+}
+
 RUN_TESTS("search", cmocka_unit_test(every_strategy_proposes_each_allowed_point_once),
           cmocka_unit_test(small_spaces_and_exhaustive_searches_go_in_order_to_the_end),
           cmocka_unit_test(the_seed_alone_decides_the_proposals),
@@ -295,4 +333,4 @@ RUN_TESTS("search", cmocka_unit_test(every_strategy_proposes_each_allowed_point_
           cmocka_unit_test(a_huge_sparse_space_is_never_listed), cmocka_unit_test(a_barren_stretch_hands_control_back),
           cmocka_unit_test(a_resumed_search_starts_from_what_is_stored),
           cmocka_unit_test(it_stops_when_trials_no_longer_pay),
-          cmocka_unit_test(it_stops_at_a_hardware_limit_that_no_variant_moves))
+          cmocka_unit_test(it_stops_at_a_hardware_limit_that_no_variant_moves), cmocka_unit_test(counters_save_trials))
