@@ -74,6 +74,7 @@ enum request_kind {
     REQUEST_UNPOISON,
     REQUEST_TIME,
     REQUEST_COUNT,
+    REQUEST_STOP_COUNTING,
     REQUEST_PREPARE_COUNTERS, /* OUTCOME_NO_COUNTERS until they are ready */
 };
 

@@ -109,7 +109,8 @@ bool compiler_order(struct compiler *compiler, size_t point) {
 }
 
 /* Each batch takes a share of what is waiting. That makes batches large while there is much, which spreads nvcc's fixed
- * cost, and small towards the end, so that no core is left with a long one. */
+ * cost, and small towards the end, so that no core is left with a long one. It is taken from all over what is
+ * waiting, because neighbours are alike in how long they take. */
 static struct batch gather_batch(struct compiler *compiler) {
     struct order *orders = compiler->orders.items;
     struct batch batch = {0};
@@ -120,11 +121,13 @@ static struct batch gather_batch(struct compiler *compiler) {
     for (size_t index = compiler->first_unfinished; index < compiler->orders.count; index++)
         waiting += orders[index].state == STATE_WAITING;
     size_t room = (waiting + compiler->settings->jobs - 1) / compiler->settings->jobs;
+    room = room < LARGEST_BATCH ? room : LARGEST_BATCH;
+    size_t stride = room ? waiting / room : 1, passed = 0;
     for (size_t index = compiler->first_unfinished; index < compiler->orders.count && batch.count < room; index++) {
         struct order *order = &orders[index];
         bool is_lean = compiler->trust != TRUST_WHOLE && !order->needs_whole;
         if (order->state != STATE_WAITING || order->largest_batch <= batch.count ||
-            (batch.count && is_lean != batch.is_lean))
+            (batch.count && is_lean != batch.is_lean) || passed++ % stride)
             continue;
         room = order->largest_batch < room ? order->largest_batch : room;
         order->state = STATE_COMPILING;

@@ -69,6 +69,7 @@ static struct {
     struct phrase failure;
     const char *name;
     struct image availability;
+    CUpti_RangeProfiler_Object *profiler; /* while it is on */
 } chip;
 
 static bool load_cupti(void) {
@@ -231,24 +232,35 @@ static CUptiResult evaluate(struct setup *setup, const struct image *data, doubl
     return code;
 }
 
+static CUptiResult enable(CUcontext context) {
+    PARAMETERS(RangeProfiler_Enable, enabling, .ctx = context);
+    CUptiResult code = chip.profiler ? CUPTI_SUCCESS : cupti.cuptiRangeProfilerEnable(&enabling);
+    if (!code && !chip.profiler)
+        chip.profiler = enabling.pRangeProfilerObject;
+    return code;
+}
+
+void counters_stop(void) {
+    if (!chip.profiler)
+        return;
+    PARAMETERS(RangeProfiler_Disable, disable, .pRangeProfilerObject = chip.profiler);
+    pthread_mutex_lock(&mutex);
+    (void)cupti.cuptiRangeProfilerDisable(&disable);
+    pthread_mutex_unlock(&mutex);
+    chip.profiler = NULL;
+}
+
 static CUptiResult profile(struct setup *setup, const struct counted_work *work, double values[METRIC_COUNT]) {
-    PARAMETERS(RangeProfiler_Enable, enable, .ctx = setup->context);
-    CUptiResult code = cupti.cuptiRangeProfilerEnable(&enable);
-    if (code)
-        return code;
-    PARAMETERS(RangeProfiler_DecodeData, decode, .pRangeProfilerObject = enable.pRangeProfilerObject);
-    PARAMETERS(RangeProfiler_Disable, disable, .pRangeProfilerObject = enable.pRangeProfilerObject);
     struct image data = {0};
     bool is_last = false;
-    code = prepare_data(setup, enable.pRangeProfilerObject, &data);
+    CUptiResult code = enable(setup->context) ?: prepare_data(setup, chip.profiler, &data);
+    PARAMETERS(RangeProfiler_DecodeData, decode, .pRangeProfilerObject = chip.profiler);
     for (int pass = 0; !code && !is_last && pass < MOST_PASSES; pass++)
-        code = run_pass(enable.pRangeProfilerObject, work, &is_last);
+        code = run_pass(chip.profiler, work, &is_last);
     code = code ?: cupti.cuptiRangeProfilerDecodeData(&decode);
     code = code ?: evaluate(setup, &data, values);
-    /* Left on, it would slow the launches that are timed later. */
-    CUptiResult disabling = cupti.cuptiRangeProfilerDisable(&disable);
     free(data.bytes);
-    return code ?: disabling;
+    return code;
 }
 
 bool counters_read(const struct metric_set *set, const struct counted_work *work, double values[METRIC_COUNT],

@@ -14,3 +14,6 @@ bool counters_prepare(const struct metric_set *set);
 /* Gives NaN for a metric that the chip lacks. */
 bool counters_read(const struct metric_set *set, const struct counted_work *work, double values[METRIC_COUNT],
                    struct phrase *failure);
+/* Turning the profiler on and off costs far more than a reading, so it stays on until this. Left on, it would slow the
+ * launches that are timed. */
+void counters_stop(void);

@@ -151,6 +151,14 @@ static json_t *count(struct runner *runner, size_t point, const char *const *nam
     return counters;
 }
 
+static void stop_counting(struct runner *runner) {
+    struct gpu_runner *self = (struct gpu_runner *)runner;
+    struct reply reply;
+    if (self->replica.is_loaded)
+        replica_ask(&self->replica, (struct request){REQUEST_STOP_COUNTING, 0}, NULL, &reply);
+    runner->obstacle.kind = OBSTACLE_NONE;
+}
+
 static bool prepare_counting(struct runner *runner, const char *const *names) {
     struct gpu_runner *self = (struct gpu_runner *)runner;
     struct reply reply;
@@ -175,9 +183,9 @@ static void destroy(struct runner *runner) {
 }
 
 struct runner *gpu_runner_create(struct gpu_setting setting) {
-    static const struct runner_operations operations = {examine,          allows, inspect,  order,     await_code,
-                                                        is_compiling,     start,  validate, take_time, count,
-                                                        prepare_counting, destroy};
+    static const struct runner_operations operations = {
+        examine,  allows,    inspect, order,         await_code,       is_compiling, start,
+        validate, take_time, count,   stop_counting, prepare_counting, destroy};
     const struct gputune_site *site = setting.meeting->call->site;
     struct gpu_runner *self = aligned_alloc(_Alignof(struct gpu_runner), sizeof *self);
     if (!self)

@@ -42,7 +42,7 @@ static json_t *count(struct runner *runner, size_t point, const char *const *nam
     return json_deep_copy(counters);
 }
 
-static void destroy(struct runner *runner) {
+static void do_nothing(struct runner *runner) {
     (void)runner;
 }
 
@@ -53,6 +53,7 @@ struct replay replay_create(const struct recording *recording, size_t original) 
                                                         .validate = validate,
                                                         .time = take_time,
                                                         .count = count,
-                                                        .destroy = destroy};
+                                                        .stop_counting = do_nothing,
+                                                        .destroy = do_nothing};
     return (struct replay){{.operations = &operations, .is_recorded = true}, recording, original};
 }

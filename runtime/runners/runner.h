@@ -32,7 +32,7 @@ struct runner_operations {
     bool (*await_code)(struct runner *runner, double timeout_s);
     bool (*is_compiling)(struct runner *runner, size_t point);
 
-    /* Comes before the four below, and only if a trial is needed. Finds out what the right result is. */
+    /* Comes before the five below, and only if a trial is needed. Finds out what the right result is. */
     bool (*start)(struct runner *runner);
     /* Sets the result's status. */
     bool (*validate)(struct runner *runner, struct result *result);
@@ -40,6 +40,8 @@ struct runner_operations {
     bool (*time)(struct runner *runner, struct result *result, double *time_us);
     /* Null, with a `note` of why, if there are no counters. `names` ends with null. */
     json_t *(*count)(struct runner *runner, size_t point, const char *const *names, struct phrase *note);
+    /* Ends a run of counts, which share much of their cost. It must come before the next trial. */
+    void (*stop_counting)(struct runner *runner);
     /* Sets up for them in the background. True once counting would not have to wait. */
     bool (*prepare_counting)(struct runner *runner, const char *const *names);
     void (*destroy)(struct runner *runner);

@@ -137,6 +137,7 @@ static void read_counters(struct final *final) {
         else
             progress_count(final->progress, result, metric_names);
     }
+    tuning->runner->operations->stop_counting(tuning->runner);
 }
 
 bool hold_final(struct progress *progress) {

@@ -61,6 +61,7 @@ void progress_read_metric(struct progress *progress, struct result *result) {
     if (!progress->metric || result->status != STATUS_OK)
         return;
     progress_count(progress, result, (const char *const[]){progress->metric, NULL});
+    progress->tuning->runner->operations->stop_counting(progress->tuning->runner);
     if (progress_cost(progress, result) >= 0)
         return;
     *note = phrase_format("time was minimized, because %.100s cannot be read: %.240s", progress->metric,

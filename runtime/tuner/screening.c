@@ -72,8 +72,8 @@ static bool consider(struct screening *screening, size_t point) {
     if (assessment.standing == STANDING_NEEDS_TRIAL && !trial_run(progress, point, &assessment.candidate))
         return false;
     steering_tell(&screening->steering, point, &assessment);
-    if (assessment.standing == STANDING_NEEDS_TRIAL)
-        steering_read_counters(&screening->steering, false);
+    if (assessment.standing == STANDING_NEEDS_TRIAL && screening->has_model && !screening->compiling.count)
+        steering_read_counters(&screening->steering);
     return true;
 }
 
@@ -179,7 +179,8 @@ static bool serve_compiled(struct screening *screening) {
     screening->progress->was_cut_short = is_out_of_budget(screening);
     if (!screening->progress->has_started)
         return progress_start_runner(screening->progress);
-    return screening->progress->was_cut_short || steering_read_counters(&screening->steering, true) ||
+    return screening->progress->was_cut_short ||
+           (screening->has_news && steering_read_counters(&screening->steering)) ||
            runner->operations->await_code(runner, idle_wait_s);
 }
 

@@ -5,7 +5,9 @@
 #include "system/clock.h"
 #include <stdlib.h>
 
-/* While there are trials to run, counters get this share of the time. */
+/* Turning the profiler on costs as much as many readings, so the best few that lack counters are read together. */
+enum { BURST_SIZE = 8 };
+/* Counters get at most this share of the search's time. */
 static const double counting_share = 0.1;
 /* Setting counters up takes about this long, so a search that is over sooner does without. */
 static const double setup_s = 0.5;
@@ -74,23 +76,34 @@ static struct result *best_uncounted(const struct steering *steering) {
 }
 
 /* The finalists will need the full set, so that is set up while the time is free too. */
-static bool are_counters_ready(struct runner *runner) {
-    bool is_ready = runner->operations->prepare_counting(runner, steering_metrics);
+static bool are_counters_ready(const struct steering *steering) {
+    struct runner *runner = steering->progress->tuning->runner;
+    bool is_ready = steering->uses_counters && runner->operations->prepare_counting(runner, steering_metrics);
     return runner->operations->prepare_counting(runner, metric_names) && is_ready;
 }
 
-bool steering_read_counters(struct steering *steering, bool is_idle) {
+static void count_burst(struct steering *steering) {
+    const struct tuning *tuning = steering->progress->tuning;
+    struct result *result;
+    for (size_t count = 0; count < BURST_SIZE && (result = best_uncounted(steering)); count++) {
+        if (!index_set(&steering->counted, result->point, 0) ||
+            !progress_count(steering->progress, result, steering_metrics))
+            break;
+        tell(steering, result->point, result, &(struct candidate){0});
+    }
+    tuning->runner->operations->stop_counting(tuning->runner);
+}
+
+bool steering_read_counters(struct steering *steering) {
     const struct tuning *tuning = steering->progress->tuning;
     double began_s = clock_now_s(), elapsed_s = began_s - steering->began_s;
-    if (!steering->uses_counters || !steering->progress->has_started || !tuning->runner->operations->prepare_counting ||
-        *tuning->record->counters_note.text ||
-        (!is_idle && (elapsed_s < setup_s || steering->counting_s > counting_share * elapsed_s)))
+    if (!tuning->reads_counters || !steering->progress->has_started || !tuning->runner->operations->prepare_counting ||
+        *tuning->record->counters_note.text || elapsed_s < setup_s ||
+        steering->counting_s > counting_share * elapsed_s || !are_counters_ready(steering) ||
+        tuning->record->spent.trials < steering->trials_at_last_burst + BURST_SIZE)
         return false;
-    struct result *result = are_counters_ready(tuning->runner) ? best_uncounted(steering) : NULL;
-    if (!result || !index_set(&steering->counted, result->point, 0))
-        return false;
-    if (progress_count(steering->progress, result, steering_metrics))
-        tell(steering, result->point, result, &(struct candidate){0});
+    count_burst(steering);
+    steering->trials_at_last_burst = tuning->record->spent.trials;
     steering->counting_s += clock_now_s() - began_s;
     return true;
 }

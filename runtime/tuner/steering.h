@@ -8,10 +8,11 @@ struct steering {
     bool uses_counters;
     LIST(size_t) untold; /* points whose cost will be the original's, once that is measured */
     struct index counted;
+    size_t trials_at_last_burst;
     double began_s, counting_s;
 };
 
 void steering_tell(struct steering *steering, size_t point, const struct assessment *assessment);
-/* Call it after each trial, and while `is_idle`, waiting for code. Returns whether it read any. */
-bool steering_read_counters(struct steering *steering, bool is_idle);
+/* For a moment at which no compiled variant is waiting. Returns whether it read any. */
+bool steering_read_counters(struct steering *steering);
 void steering_destroy(struct steering *steering);

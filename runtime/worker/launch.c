@@ -78,6 +78,10 @@ static CUresult count(struct launch *launch, struct reply *reply) {
 
 CUresult launch_carry_out(struct launch *launch, struct request request, struct reply *reply) {
     launch->trial = (struct trial){&launch->context->gpu, &launch->copy->mirror, reply, start, launch, false};
+    if (request.kind == REQUEST_STOP_COUNTING) {
+        counters_stop();
+        return CUDA_SUCCESS;
+    }
     if (request.kind == REQUEST_PREPARE_COUNTERS) {
         reply->outcome = counters_prepare(&launch->copy->mirror.manifest->metrics) ? OUTCOME_DONE : OUTCOME_NO_COUNTERS;
         return CUDA_SUCCESS;
