@@ -96,6 +96,17 @@ unit-test:
 test: all unit-test
 	GPUTUNE_TREE="$(abspath $(BUILD))" GPUTUNE_NVCC="$(NVCC)" $(PYTEST) tests
 
+# Installs the peer beside the build. BENCH takes the options and parts that `tests/benchmarks/tuning.py --help` lists,
+# and SPACES a folder of recorded spaces to replay as well.
+PEER = kernel-tuner 'cuda-bindings==13.*' 'nvidia-cuda-nvrtc==13.0.*' cupy-cuda13x
+PEER_PYTHON ?= $(BUILD)/peer/bin/python
+$(BUILD)/peer/bin/python:
+	python3 -m venv $(BUILD)/peer && $(BUILD)/peer/bin/pip install -q $(PEER) || { rm -rf $(BUILD)/peer; exit 1; }
+bench: export GPUTUNE_TREE = $(abspath $(BUILD))
+bench: all $(filter $(BUILD)/peer/%,$(PEER_PYTHON))
+	status=0; $(if $(SPACES),python3 tests/benchmarks/search.py "$(SPACES)" || status=1;) \
+	$(PEER_PYTHON) tests/benchmarks/tuning.py --work $(BUILD)/bench $(BENCH) && exit $$status
+
 # Needs clang with libFuzzer. What it finds is left in $(BUILD)/fuzz; once fixed, that belongs in tests/fuzz/findings.
 FUZZ_SECONDS ?= 60
 FUZZ_CFLAGS = -O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp
@@ -123,7 +134,7 @@ clean:
 print-%:
 	@:$(info $($*))
 
-.PHONY: all setup needs samples demo unit-test test install dist clean
+.PHONY: all setup needs samples demo unit-test test bench install dist clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 -include $(wildcard $(BUILD)/grammar/*.d $(BUILD)/preprocessor/*/*.d $(BUILD)/runtime/*/*.d $(BUILD)/tests/unit/*/*.d)

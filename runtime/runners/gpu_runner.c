@@ -10,6 +10,7 @@
 
 /* Nothing yet says how long the original should take. */
 static const double first_timeout_s = 60, shortest_wait_s = 1;
+static const double counter_setup_grace_s = 5;
 
 struct gpu_runner {
     struct runner runner;
@@ -165,7 +166,9 @@ static bool prepare_counting(struct runner *runner, const char *const *names) {
     capture_manifest(&self->replica.capture)->metrics = metric_set_of(names);
     bool is_answered = replica_ask(&self->replica, (struct request){REQUEST_PREPARE_COUNTERS, 0}, NULL, &reply);
     runner->obstacle.kind = OBSTACLE_NONE;
-    return is_answered && reply.outcome == OUTCOME_DONE;
+    bool is_ready = is_answered && reply.outcome == OUTCOME_DONE;
+    self->replica.grace_s = is_ready ? 0 : counter_setup_grace_s;
+    return is_ready;
 }
 
 static void destroy(struct runner *runner) {

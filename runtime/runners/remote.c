@@ -34,7 +34,7 @@ static bool set_launch(struct replica *replica, const struct gputune_launch *lau
 
 static double timeout_of(const struct replica *replica, enum request_kind kind) {
     if (kind == REQUEST_RUN || kind == REQUEST_TIME)
-        return replica->timeout_s;
+        return replica->timeout_s + replica->grace_s;
     if (kind == REQUEST_POISON)
         return 2 * replica->timeout_s;
     return kind == REQUEST_COUNT ? 30 + 5 * replica->timeout_s : housekeeping_timeout_s;

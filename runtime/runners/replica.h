@@ -27,6 +27,7 @@ struct replica {
     struct connection *connection;
     const struct variant_code *code; /* of any launch but the written one, if it was compiled on demand */
     double timeout_s;                /* for one launch */
+    double grace_s;                  /* on top of that, while setting up counters may hold the driver */
     double last_request_s;
 
     struct in_place *in_place;

@@ -9,8 +9,9 @@
 enum { BURST_SIZE = 8 };
 /* Counters get at most this share of the search's time. */
 static const double counting_share = 0.1;
-/* Setting counters up takes about this long, so a search that is over sooner does without. */
-static const double setup_s = 0.5;
+/* Setting counters up holds the trials back for half a second, which a search that has not lasted this long would feel.
+ */
+static const double earliest_counting_s = 2;
 
 static void add_static(json_t *counters, const char *name, size_t value) {
     json_object_set_new(counters, name, json_integer((json_int_t)value));
@@ -98,7 +99,7 @@ bool steering_read_counters(struct steering *steering) {
     const struct tuning *tuning = steering->progress->tuning;
     double began_s = clock_now_s(), elapsed_s = began_s - steering->began_s;
     if (!tuning->reads_counters || !steering->progress->has_started || !tuning->runner->operations->prepare_counting ||
-        *tuning->record->counters_note.text || elapsed_s < setup_s ||
+        *tuning->record->counters_note.text || elapsed_s < earliest_counting_s ||
         steering->counting_s > counting_share * elapsed_s || !are_counters_ready(steering) ||
         tuning->record->spent.trials < steering->trials_at_last_burst + BURST_SIZE)
         return false;

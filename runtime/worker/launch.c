@@ -2,6 +2,10 @@
 
 #include "gpu/counters.h"
 #include "gpu/device.h"
+#include "system/clock.h"
+
+/* The gate gives up soon after this, and the sample would then include the host's delay. */
+static const double gate_patience_s = 0.08;
 
 /* Asking for an attribute also loads the kernel, which could deadlock if it happened behind the gate. */
 static CUresult find_kernel(struct launch *launch) {
@@ -48,22 +52,27 @@ static CUresult prepare(void *launch) {
     return trial_prepare_measuring(&((struct launch *)launch)->trial);
 }
 
-static CUresult start_behind_gate(struct launch *launch) {
+static CUresult start_behind_gate(struct launch *launch, bool *was_late) {
     const struct gpu *gpu = &launch->context->gpu;
     volatile int *is_open = launch->context->gate_is_open;
+    double closed_s = clock_now_s();
     *is_open = 0;
     CUresult code = driver.cuLaunchKernel(gpu->gate, 1, 1, 1, 1, 1, 1, 0, gpu->stream, (void *[]){&is_open}, NULL);
     code = code ?: driver.cuEventRecord(gpu->began, gpu->stream);
     code = code ?: start(launch);
     code = code ?: driver.cuEventRecord(gpu->ended, gpu->stream);
     *is_open = 1;
+    *was_late = clock_now_s() - closed_s > gate_patience_s;
     return code ?: driver.cuStreamSynchronize(gpu->stream);
 }
 
 static CUresult take_time(struct launch *launch, struct reply *reply) {
     const struct gpu *gpu = &launch->context->gpu;
     float elapsed_ms = 0;
-    CUresult code = prepare(launch) ?: start_behind_gate(launch);
+    bool was_late = false;
+    CUresult code = prepare(launch) ?: start_behind_gate(launch, &was_late);
+    if (!code && was_late)
+        code = prepare(launch) ?: start_behind_gate(launch, &was_late);
     code = code ?: driver.cuEventElapsedTime(&elapsed_ms, gpu->began, gpu->ended);
     reply->time_us = 1e3 * elapsed_ms;
     return code;
