@@ -2,9 +2,15 @@
 
 #include <math.h>
 
-enum { FEWEST_COUNTED = 6, PATIENCE_AT_LIMIT = 12, MOST_PATIENCE = 250 };
+/* A limit needs this many variants whose work agrees, and a few more trials to use up what is left below the peak. */
+enum { FEWEST_COUNTED = 6, PATIENCE_AT_LIMIT = 12 };
 static const double work_tolerance = 0.05;
+
+/* How many trials without a gain end a search, for the square root of the allowed points. On recorded spaces, half as
+ * many leave one run in 25 more than 2% from the optimum, and these one in 200. */
 static const double patience_per_root = 2;
+enum { MOST_PATIENCE = 150 };
+/* Beyond this share of a space, what is left is what the model likes least. */
 static const double largest_share = 0.45;
 
 /* In a measure that suits only comparing one unit's work between variants. */
@@ -57,6 +63,8 @@ static bool is_at_limit(const struct history *history, struct phrase *reason) {
 }
 
 static bool has_stalled(const struct history *history, size_t allowed, struct phrase *reason) {
+    if (history->told < LARGEST_SMALL_SPACE)
+        return false;
     size_t stall = history_stall(history);
     if ((double)stall >= fmin(patience_per_root * sqrt((double)allowed), MOST_PATIENCE)) {
         *reason = phrase_format("the last %zu of %zu trials gained less than 1%%", stall, history->told);
