@@ -38,7 +38,7 @@ static void find_best(struct history *history) {
 void history_settle(struct history *history, struct attempt *attempt, double cost, const json_t *counters) {
     const struct attempt *best = history->measured ? &history->attempts.items[history->best] : NULL;
     bool is_measured = cost >= 0 && isfinite(cost);
-    bool demotes_best = attempt == best && (!is_measured || cost > attempt->cost);
+    bool demotes_best = best && attempt == best && (!is_measured || cost > attempt->cost);
     history->told += attempt->outcome == OUTCOME_PENDING;
     history->measured -= attempt->outcome == OUTCOME_MEASURED;
     history->measured += is_measured;
