@@ -87,6 +87,10 @@ static bool issue_outweighs_memory(const struct attempt *ranked, size_t count) {
 }
 
 void steering_fit(struct steering *steering, const struct space *space, const struct attempt *ranked, size_t count) {
+    /* One variant shows nothing of how a quantity varies, and a whole first batch would follow the guess. */
+    steering->is_active = false;
+    if (count < 2)
+        return;
     steering->threads = fit_quantity(space, ranked, count, QUANTITY_THREADS, threads_prior);
     steering->blocks = fit_quantity(space, ranked, count, QUANTITY_BLOCKS, blocks_prior);
     steering->registers = fit_quantity(space, ranked, count, QUANTITY_REGISTERS, work_prior);

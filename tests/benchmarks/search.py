@@ -106,7 +106,7 @@ def stops_well(spaces: list[Space], seeds: range) -> bool:
         runs = [replay(space, seed, None) for seed in seeds]
         hits = sum(min(run) <= VERY_NEAR for run in runs)
         total += hits
-        length, worst = statistics.median(len(run) for run in runs), max(min(run) for run in runs) - 1
+        length, worst = statistics.median(len(run) for run in runs), max(1, *(min(run) for run in runs)) - 1
         print(f"{space.name:<28}{length:>14g}{f'{hits}/{len(runs)}':>11}{worst:>8.1%}")
     share = total / (len(spaces) * len(seeds))
     return verdict(f"{share:.0%} of runs within 2%, target {LEAST_SHARE_VERY_NEAR:.0%}", share >= LEAST_SHARE_VERY_NEAR)
