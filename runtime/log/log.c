@@ -51,10 +51,15 @@ static json_t *variants(const struct record *record) {
         json_t *variant = measured(record, result);
         json_object_set_new(variant, "status", json_string(status_name(result->status)));
         json_object_set_new(variant, "detail", result->detail ? json_incref(result->detail) : json_string(""));
-        if (result->tried_at_s > 0)
-            json_object_set_new(variant, "tried_at_s", json_real(result->tried_at_s));
         json_array_append_new(all, variant);
     }
+    return all;
+}
+
+static json_t *trial_moments(const struct record *record) {
+    json_t *all = json_array();
+    LIST_EACH (result, record->results)
+        json_array_append_new(all, result->tried_at_s > 0 ? json_real(result->tried_at_s) : json_null());
     return all;
 }
 
@@ -79,6 +84,7 @@ static json_t *entry_of(const struct record *record) {
                                             json_from_bytes(record->metric ?: "time"), "search_note",
                                             json_from_bytes(record->search_note.text), "bottleneck",
                                             bottleneck_name(record_find(record, record->winner)->counters) ?: ""));
+    json_object_set_new(entry, "tried_at_s", trial_moments(record));
     return entry;
 }
 

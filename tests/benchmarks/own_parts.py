@@ -96,7 +96,9 @@ def survey(bench: Bench, kernel: Kernel) -> bool:
 
 def first_hit(site: Result, times_us: dict[str, float], zero_at_s: float) -> Result:
     tried = [
-        variant for variant in site["variants"] if variant.get("tried_at_s") and variant["status"] not in NOT_TRIED
+        variant | {"tried_at_s": moment}
+        for variant, moment in zip(site["variants"], site["tried_at_s"])
+        if moment and variant["status"] not in NOT_TRIED
     ]
     if not tried:
         raise Failure("the log gives no `tried_at_s`")

@@ -91,7 +91,7 @@ def test_help_has_an_example(project, words):
 def test_replay_finds_the_best_and_leaves_a_log(project):
     printed = json.loads(replay(project).stdout)
     (site,) = printed["sites"]
-    assert (site["name"], site["device"], site["trials_run"]) == ("blur", "h100", 4)
+    assert (site["name"], site["device"], site["trials_run"]) == ("blur", "h100", 5)
     assert site["best"] == {
         "config": {"TILE": 32, "TYPE": "float4"},
         "time_us": 1000,

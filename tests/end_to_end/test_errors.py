@@ -108,7 +108,7 @@ CASES += [
     ("#pragma gputune\n__global__ void idle() {}\n#define GO @idle<<<1, 1>>>()", "inside a macro's definition"),
     (with_clauses("block(64)").replace("gputune", "@gputune"), "need a param to vary"),
     (with_clauses("param(TILE: 8) key(@n++)"), "no side effect"),
-    (with_clauses("param(TILE: 8) minimize(@energy)"), "only 'time'"),
+    (with_clauses("param(TILE: 8) minimize(@time + 1)"), "expected a metric's name"),
     (in_function(f"#pragma gputune @unroll(2)\n{LOOP}"), "this is host code"),
     (in_kernel("#pragma gputune @unroll(2)\n++*out;"), "directly above a for, while or do loop"),
     (in_kernel(f"#pragma gputune @unroll(2) name(x)\n{LOOP}"), "stands alone"),

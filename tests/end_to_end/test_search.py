@@ -100,7 +100,7 @@ __global__ void copy(const float4 *in, float4 *out, int n) {
         out[i] = in[i];
 }
 int main() {
-    int n = 1 << 25, threads = 32, blocks = 100;
+    int n = 1 << 26, threads = 32, blocks = 100;
     float *in = to_device(std::vector<float>(4 * n, 1)), *out = to_device(std::vector<float>(4 * n));
 #pragma gputune param(threads: 32..1024 by 32) param(blocks: 1024..262144 by 1024)
     copy<<<blocks, threads>>>((float4 *)in, (float4 *)out, n);
