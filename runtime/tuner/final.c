@@ -123,21 +123,32 @@ static size_t name_winner(struct final *final) {
     return best->result->point;
 }
 
+/* Those that steered the search are only a few. */
+static bool has_all_counters(const struct result *result) {
+    return json_object_size(result->counters) > METRIC_COUNT / 2;
+}
+
 static void read_counters(struct final *final) {
     const struct tuning *tuning = final->progress->tuning;
     struct phrase *note = &tuning->record->counters_note;
     for (struct finalist *entrant = final->entrants; !*note->text && entrant < final->entrants + final->count;
          entrant++) {
-        struct result *result = entrant->result;
-        /* Those that steered the search are only a few. */
-        if (json_object_size(result->counters) > METRIC_COUNT / 2 || result->status != STATUS_OK)
+        if (has_all_counters(entrant->result) || entrant->result->status != STATUS_OK)
             continue;
         if (clock_now_s() >= tuning->deadline_s)
             *note = phrase_format("the budget was spent");
         else
-            progress_count(final->progress, result, metric_names);
+            progress_count(final->progress, entrant->result, metric_names);
     }
     tuning->runner->operations->stop_counting(tuning->runner);
+}
+
+void final_count_ahead(struct progress *progress) {
+    struct final final = {progress, {{.result = &progress->tuning->record->original}}, 1};
+    for (struct result *next; final.count <= MOST_FINALISTS && (next = fastest_outsider(&final)) && next->was_launched;)
+        final.entrants[final.count++].result = next;
+    read_counters(&final);
+    progress->has_counted_ahead = true;
 }
 
 bool hold_final(struct progress *progress) {
@@ -146,7 +157,10 @@ bool hold_final(struct progress *progress) {
     if (!progress_start_runner(progress) || !choose_finalists(&final) || !time_in_turns(&final))
         return false;
     tuning->record->winner = name_winner(&final);
-    if (tuning->reads_counters)
+    /* A runner-up that came late is not worth turning the profiler on again. */
+    bool has_enough =
+        progress->has_counted_ahead && has_all_counters(record_find(tuning->record, tuning->record->winner));
+    if (tuning->reads_counters && !has_enough)
         read_counters(&final);
     return true;
 }

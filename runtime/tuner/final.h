@@ -7,3 +7,5 @@
 bool is_contender(const struct result *result);
 /* Sets the record's winner. False if an obstacle ended it. */
 bool hold_final(struct progress *progress);
+/* Reads the counters of the likely finalists, while the last variants are compiling. */
+void final_count_ahead(struct progress *progress);

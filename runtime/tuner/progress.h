@@ -7,7 +7,7 @@ struct progress {
     const char *metric; /* to minimize; null for time, and once the metric has proved unreadable */
     struct index by_identity;
     double best_us;
-    bool has_started, was_cut_short;
+    bool has_started, was_cut_short, has_counted_ahead;
 };
 
 /* Those that return false have met an obstacle. */

@@ -2,6 +2,7 @@
 
 #include "system/clock.h"
 #include "system/guard.h"
+#include "tuner/final.h"
 #include "tuner/steering.h"
 #include <math.h>
 #include <stdlib.h>
@@ -72,7 +73,7 @@ static bool consider(struct screening *screening, size_t point) {
     if (assessment.standing == STANDING_NEEDS_TRIAL && !trial_run(progress, point, &assessment.candidate))
         return false;
     steering_tell(&screening->steering, point, &assessment);
-    if (assessment.standing == STANDING_NEEDS_TRIAL && screening->has_model && !screening->compiling.count)
+    if (assessment.standing == STANDING_NEEDS_TRIAL && !screening->compiling.count)
         steering_read_counters(&screening->steering);
     return true;
 }
@@ -165,11 +166,24 @@ static bool take_compiled(struct screening *screening, size_t *point) {
     return false;
 }
 
-/* Tries one point whose code has come, or else makes use of the wait. */
+/* The GPU has nothing to do until more code comes. */
+static bool use_wait(struct screening *screening) {
+    struct progress *progress = screening->progress;
+    if (!progress->has_started)
+        return progress_start_runner(progress);
+    if (!progress->has_counted_ahead && steering_prepare_counters(&screening->steering) &&
+        screening->compiling.count <= 2 * (size_t)progress->tuning->settings->jobs && screening->has_news &&
+        !wants_more(screening)) {
+        final_count_ahead(progress);
+        return true;
+    }
+    return (wants_more(screening) && steering_read_counters(&screening->steering)) ||
+           screening->runner->operations->await_code(screening->runner, idle_wait_s);
+}
+
 static bool serve_compiled(struct screening *screening) {
-    struct runner *runner = screening->runner;
     size_t point;
-    if (!runner->operations->await_code(runner, 0))
+    if (!screening->runner->operations->await_code(screening->runner, 0))
         return false;
     if (take_compiled(screening, &point)) {
         bool goes_on = consider(screening, point);
@@ -177,11 +191,7 @@ static bool serve_compiled(struct screening *screening) {
         return goes_on;
     }
     screening->progress->was_cut_short = is_out_of_budget(screening);
-    if (!screening->progress->has_started)
-        return progress_start_runner(screening->progress);
-    return screening->progress->was_cut_short ||
-           (screening->has_news && steering_read_counters(&screening->steering)) ||
-           runner->operations->await_code(runner, idle_wait_s);
+    return screening->progress->was_cut_short || use_wait(screening);
 }
 
 static bool follow_search(struct screening *screening) {

@@ -76,10 +76,14 @@ static struct result *best_uncounted(const struct steering *steering) {
     return best;
 }
 
-/* The finalists will need the full set, so that is set up while the time is free too. */
-static bool are_counters_ready(const struct steering *steering) {
-    struct runner *runner = steering->progress->tuning->runner;
-    bool is_ready = steering->uses_counters && runner->operations->prepare_counting(runner, steering_metrics);
+bool steering_prepare_counters(const struct steering *steering) {
+    const struct tuning *tuning = steering->progress->tuning;
+    struct runner *runner = tuning->runner;
+    if (!tuning->reads_counters || !steering->progress->has_started || !runner->operations->prepare_counting ||
+        *tuning->record->counters_note.text ||
+        (steering->uses_counters && clock_now_s() - steering->began_s < earliest_counting_s))
+        return false;
+    bool is_ready = !steering->uses_counters || runner->operations->prepare_counting(runner, steering_metrics);
     return runner->operations->prepare_counting(runner, metric_names) && is_ready;
 }
 
@@ -98,10 +102,9 @@ static void count_burst(struct steering *steering) {
 bool steering_read_counters(struct steering *steering) {
     const struct tuning *tuning = steering->progress->tuning;
     double began_s = clock_now_s(), elapsed_s = began_s - steering->began_s;
-    if (!tuning->reads_counters || !steering->progress->has_started || !tuning->runner->operations->prepare_counting ||
-        *tuning->record->counters_note.text || elapsed_s < earliest_counting_s ||
-        steering->counting_s > counting_share * elapsed_s || !are_counters_ready(steering) ||
-        tuning->record->spent.trials < steering->trials_at_last_burst + BURST_SIZE)
+    if (!steering->uses_counters || steering->counting_s > counting_share * elapsed_s ||
+        tuning->record->spent.trials < steering->trials_at_last_burst + BURST_SIZE ||
+        !steering_prepare_counters(steering))
         return false;
     count_burst(steering);
     steering->trials_at_last_burst = tuning->record->spent.trials;

@@ -13,6 +13,8 @@ struct steering {
 };
 
 void steering_tell(struct steering *steering, size_t point, const struct assessment *assessment);
+/* Sets up the counters that the search and the finalists need, once that is due. True when they are ready. */
+bool steering_prepare_counters(const struct steering *steering);
 /* For a moment at which no compiled variant is waiting. Returns whether it read any. */
 bool steering_read_counters(struct steering *steering);
 void steering_destroy(struct steering *steering);
