@@ -1,7 +1,7 @@
 /* Lists the combinations of compiled params, and rules out those that a requirement is known to forbid. Where they are
  * too many to compile in, the site gets a recipe, and its outlines and known winners are listed instead. */
 #include "analysis/constant.h"
-#include "analysis/graph.h"
+#include "analysis/recipe.h"
 #include "base/files.h"
 
 enum { MOST_COMBINATIONS = 16384 };
@@ -90,10 +90,14 @@ static void add_winner(struct site *site, const char *winner) {
         if (param_is_compiled(param) && !(values[index] = value_in_winner(site, param, lines)))
             return;
     }
-    VECTOR_EACH (known, site->plan->combinations)
-        if (!known->is_outline && !memcmp(known->values, values, site->targets.count * sizeof(void *)))
-            return;
-    add_combination(site, values, false);
+    size_t index = 0;
+    for (const struct plan_combination *known = site->plan->combinations.items; index < site->plan->combinations.count;
+         index++)
+        if (!known[index].is_outline && !memcmp(known[index].values, values, site->targets.count * sizeof(void *)))
+            break;
+    if (index == site->plan->combinations.count)
+        add_combination(site, values, false);
+    VECTOR_PUSH(site->arena, site->plan->combinations.items[index].winners, lines);
 }
 
 static const char *names_with_cases(struct site *site) {

@@ -1,5 +1,6 @@
 /* The lean source has no site to instantiate a template kernel, so a function in the place of the site's own does. */
 #include "analysis/copy.h"
+#include "analysis/recipe.h"
 
 static const struct viewpoint at_site = {.is_at_site = true};
 

@@ -1,7 +1,9 @@
 /* Plans a recipe's outlines: host code that works out any variant's launch from numbers given at run time. A param that
  * this code only calculates with is *open*. One that it needs as a constant, as in a type or an #if, has a case for
  * each value. */
-#include "analysis/graph.h"
+#include "analysis/recipe.h"
+
+enum { DEEPEST_MACRO = 4 };
 
 static void close_params_of(struct site *site, struct node *node) {
     node_list reached = graph_reach(site, node, node_is_dependent);
@@ -14,7 +16,8 @@ static void close_params_of(struct site *site, struct node *node) {
 /* What the token makes a constant expression or a type of; empty if nothing. */
 static struct span constant_context(struct token *token, struct span whole) {
     struct token *next = token->next;
-    if (token_among(token, "# ##"))
+    bool begins_lambda = token_is(token, "[") && token->partner && token_among(token->partner->next, "( {");
+    if (begins_lambda || token_among(token, "# ##"))
         return whole;
     if (next == whole.end)
         return (struct span){0};
@@ -25,18 +28,27 @@ static struct span constant_context(struct token *token, struct span whole) {
     return has_angles ? (struct span){next, token_skip_operand(token, whole.end)} : (struct span){0};
 }
 
-static bool needs_constant_arguments(const struct macro *macro) {
-    SPAN_EACH (token, macro->body)
-        SPAN_EACH (inner, constant_context(token, macro->body))
-            if (inner->kind == TOKEN_NAME && span_find(macro->parameters, inner->symbol->text))
-                return true;
+static struct span arguments_needed_as_constants(struct token *token, struct span whole, int depth);
+
+static bool names_parameter(const struct macro *macro, struct span span) {
+    SPAN_EACH (token, span)
+        if (token->kind == TOKEN_NAME && span_find(macro->parameters, token->symbol->text))
+            return true;
     return false;
 }
 
-static struct span arguments_needed_as_constants(struct token *token, struct span whole) {
+static bool needs_constant_arguments(const struct macro *macro, int depth) {
+    SPAN_EACH (token, macro->body)
+        if (names_parameter(macro, constant_context(token, macro->body)) ||
+            (depth && names_parameter(macro, arguments_needed_as_constants(token, macro->body, depth - 1))))
+            return true;
+    return false;
+}
+
+static struct span arguments_needed_as_constants(struct token *token, struct span whole, int depth) {
     VECTOR_EACH (macro, token->symbol->macros)
         if (token->next != whole.end && token_is(token->next, "(") && token->next->partner &&
-            (*macro)->takes_arguments && needs_constant_arguments(*macro))
+            (*macro)->takes_arguments && needs_constant_arguments(*macro, depth))
             return token_inside(token->next);
     return (struct span){0};
 }
@@ -45,7 +57,7 @@ static void close_params_in_contexts(struct site *site, struct span span, bool i
     struct node *root = graph_root(site);
     SPAN_EACH (token, span) {
         graph_use_span(site, root, constant_context(token, span), is_at_site);
-        graph_use_span(site, root, arguments_needed_as_constants(token, span), is_at_site);
+        graph_use_span(site, root, arguments_needed_as_constants(token, span, DEEPEST_MACRO), is_at_site);
     }
     close_params_of(site, root);
 }

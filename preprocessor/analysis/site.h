@@ -90,14 +90,6 @@ void variables_plan(struct site *site);
 void keys_compute(struct site *site, const char *flags);
 bool combinations_plan(struct site *site, const struct analysis_terms *terms);
 
-/* Parts of combinations_plan. The first gives why every variant must be compiled in, or null. */
-const char *recipe_hindrance(struct site *site);
-void recipe_plan(struct site *site);
-/* Parts of recipe_plan. `kernel_code` is all that the kernel and its template arguments reach. */
-void outline_plan(struct site *site);
-void omissions_plan(struct site *site, node_list kernel_code);
-/* Null if the kernel's instance cannot be named outside the site's function. */
-struct plan_item *instance_plan(struct site *site);
 /* Each must have a declaration. */
 void nodes_sort_by_position(node_list nodes);
 /* For a site or its outline. */

@@ -276,6 +276,19 @@ static bool suits_lone_module(const struct command_argument *argument) {
     return !is_architecture(argument) && !string_among(name, unsuited);
 }
 
+bool command_links_device_code(const struct command *command) {
+    bool links = false;
+    VECTOR_EACH (argument, command->arguments) {
+        if (argument->role != ROLE_CODE)
+            continue;
+        const char *word = argument->words[0] + strspn(argument->words[0], "-");
+        if (string_starts_with(word, "rdc") || string_starts_with(word, "relocatable-device-code"))
+            links = string_equal(argument->value, "true");
+        links |= string_among(word, "dc device-c");
+    }
+    return links;
+}
+
 string_list command_variant_flags(const struct command *command) {
     string_list words = {0};
     VECTOR_EACH (argument, command->arguments) {

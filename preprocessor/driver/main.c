@@ -32,6 +32,7 @@ struct invocation {
     const char *launched_nvcc;
     string_list launchers, words;
     bool emits;
+    bool gives_most_compiled_in;
     size_t most_compiled_in;
 };
 
@@ -64,9 +65,10 @@ static int read_programs(struct arena *arena, int count, char **words, struct in
 
 static const char compile_in_option[] = "--gputune-compile-in=";
 
-static bool read_count(const char *text, size_t *count) {
-    *count = strtoul(text, NULL, 10);
-    return *text && !text[strspn(text, "0123456789")] && *count <= MOST_COMPILED_IN;
+static bool read_most_compiled_in(const char *text, struct invocation *invocation) {
+    invocation->gives_most_compiled_in = true;
+    invocation->most_compiled_in = strtoul(text, NULL, 10);
+    return *text && !text[strspn(text, "0123456789")] && invocation->most_compiled_in <= MOST_COMPILED_IN;
 }
 
 /* Returns an exit status if the call is already answered, or else -1. */
@@ -82,12 +84,20 @@ static int read_invocation(struct arena *arena, int count, char **words, struct 
             return puts("gputune " GPUTUNE_VERSION) < 0;
         else if (!string_starts_with(words[index], compile_in_option))
             return fail("unknown option (see --gputune-help): ", words[index]);
-        else if (!read_count(words[index] + strlen(compile_in_option), &invocation->most_compiled_in))
+        else if (!read_most_compiled_in(words[index] + strlen(compile_in_option), invocation))
             return fail("expected a number from 0 to 512 in ", words[index]);
     }
     if (count == 1)
         fputs(usage, stderr);
     return count == 1 ? 1 : -1;
+}
+
+/* A unit that is linked with other device code, or has headers that gtpp cannot carry, may not compile on its own. */
+static size_t most_compiled_in(const struct invocation *invocation, const struct command *command,
+                               const struct unit *unit) {
+    if (invocation->gives_most_compiled_in)
+        return invocation->most_compiled_in;
+    return command_links_device_code(command) || unit->has_computed_include ? MOST_COMPILED_IN : USUAL_MOST_COMPILED_IN;
 }
 
 /* Adds the source to `inputs` if it has directives. A file that cannot be read is left for nvcc to complain of. */
@@ -111,8 +121,9 @@ static bool examine_source(struct command *command, struct command_argument *arg
         return !emits || fwrite(text, 1, length, stdout) == length;
     if (is_piped && !emits)
         return !fail("a source with directives cannot come from standard input; save it in a file", "");
-    struct plan *plan = analyse(
-        unit, &(struct analysis_terms){command_code_flags(command), invocation->most_compiled_in, cache_find_winners});
+    struct plan *plan =
+        analyse(unit, &(struct analysis_terms){command_code_flags(command), most_compiled_in(invocation, command, unit),
+                                               cache_find_winners});
     fputs(text_string(&diagnostics.messages), stderr);
     VECTOR_PUSH(arena, *inputs,
                 {.argument = argument, .plan = plan, .has_computed_include = unit->has_computed_include});
@@ -227,7 +238,7 @@ static int run(struct arena *arena, const struct invocation *invocation) {
 
 int main(int count, char **words) {
     struct arena *arena = arena_create();
-    struct invocation invocation = {.most_compiled_in = USUAL_MOST_COMPILED_IN};
+    struct invocation invocation = {0};
     int status = read_invocation(arena, count, words, &invocation);
     if (status < 0)
         status = run(arena, &invocation);

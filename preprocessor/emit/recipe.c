@@ -21,19 +21,24 @@ static void emit_files(struct text *out, const char *name, translation files) {
     text_add(out, "{nullptr, nullptr}};\n");
 }
 
+static void emit_winner(struct text *out, const struct plan_site *site, const struct plan_combination *combination,
+                        const char *config) {
+    text_format(out, "{%td, {", combination - site->combinations.items);
+    for (size_t param = 0; param < site->params.count; param++)
+        text_format(out, "%td, ",
+                    combination->values[param] ? combination->values[param] - site->params.items[param].values.items
+                                               : 0);
+    text_add(out, "}, ");
+    tables_emit_text(out, config);
+    text_add(out, "}, ");
+}
+
 static void emit_built(struct text *out, const struct plan_site *site) {
     text_add(out, "static const gputune_built gputune_known_winners[] = {");
-    VECTOR_EACH (combination, site->combinations) {
-        if (combination->is_outline)
-            continue;
-        text_format(out, "{%td, {", combination - site->combinations.items);
-        for (size_t param = 0; param < site->params.count; param++)
-            text_format(out, "%td, ",
-                        combination->values[param] ? combination->values[param] - site->params.items[param].values.items
-                                                   : 0);
-        text_add(out, "}}, ");
-    }
-    text_add(out, "{GPUTUNE_ORIGINAL, {}}};\n");
+    VECTOR_EACH (combination, site->combinations)
+        VECTOR_EACH (winner, combination->winners)
+            emit_winner(out, site, combination, *winner);
+    text_add(out, "{GPUTUNE_ORIGINAL, {}, nullptr}};\n");
 }
 
 void recipe_emit(struct text *out, const struct plan *plan, size_t index, const struct emit_options *options) {

@@ -58,6 +58,7 @@ struct plan_param {
 struct plan_combination {
     const struct plan_value **values; /* for each param; null if it is not compiled, or is open in an outline */
     bool is_outline;
+    string_list winners; /* the known ones that have these values */
     const char *suffix;
     const char *label;              /* such as "TILE=8 PAD=1" */
     const char *failed_requirement; /* known to be false without running */

@@ -104,9 +104,13 @@ bool error_is_of_variant(const char *error) {
     return starts_with(error, "the kernel uses ") || starts_with(error, "static assertion failed");
 }
 
-bool messages_blame_machine(const char *messages) {
-    static const char *const signs[] = {"No space left", "quota exceeded", "Killed",          "due to signal 9",
-                                        "out of memory", "Out of memory",  "Cannot allocate", "Cannot fork"};
+bool messages_tell_of_full_disk(const char *messages) {
+    return strstr(messages, "No space left") || strstr(messages, "quota exceeded");
+}
+
+bool messages_tell_of_killing(const char *messages) {
+    static const char *const signs[] = {"Killed",       "Terminated",      "due to signal",
+                                        "ut of memory", "Cannot allocate", "Cannot fork"};
     for (size_t index = 0; index < COUNT_OF(signs); index++)
         if (strstr(messages, signs[index]))
             return true;

@@ -15,5 +15,5 @@ bool batch_write(const struct batch *batch, const struct workshop *workshop, con
 bool messages_find_error(const char *messages, const char *suffix, struct phrase *error);
 /* Whether the lean source's want of headers cannot have caused it. */
 bool error_is_of_variant(const char *error);
-/* Whether they tell of a full disk or a killed compiler, and so nothing of the code. */
-bool messages_blame_machine(const char *messages);
+bool messages_tell_of_full_disk(const char *messages);
+bool messages_tell_of_killing(const char *messages);

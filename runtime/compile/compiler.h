@@ -16,7 +16,8 @@ bool compiler_order(struct compiler *compiler, size_t point);
 bool compiler_work(struct compiler *compiler, double timeout_s);
 /* Whether the point has been ordered and is not finished. */
 bool compiler_is_at(const struct compiler *compiler, size_t point);
-/* Whether it took too long, which unlike an error the cache does not remember. Accepts a null compiler. */
-bool compiler_gave_up_on(const struct compiler *compiler, size_t point);
+/* These two accept a null compiler. Giving up, unlike an error, is not remembered in the cache. */
+bool compiler_has_finished(const struct compiler *compiler, size_t point);
+bool compiler_gave_up_on(const struct compiler *compiler, size_t point, struct phrase *cause);
 /* How many variants it has finished. */
 size_t compiler_count(const struct compiler *compiler);

@@ -1,8 +1,8 @@
 #include "compile/cubin.h"
 
+#include "compile/mangled.h"
 #include "core/phrase.h"
 #include <elf.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* A section .nv.info is a list of attributes: a format, a kind, and two bytes that are a value or a payload's size. */
@@ -95,47 +95,28 @@ bool cubin_open(struct cubin *cubin, const void *bytes, size_t size) {
     return cubin->symbol_count;
 }
 
-static bool has_identifier(const char *name, const char *identifier) {
-    return !strcmp(name, identifier) ||
-           (!strncmp(name, "_Z", 2) && strstr(name, phrase_format("%zu%s", strlen(identifier), identifier).text));
-}
-
 static bool is_kernel(const struct cubin *cubin, size_t index) {
     Elf64_Sym symbol = symbol_at(cubin, index);
     return ELF64_ST_TYPE(symbol.st_info) == STT_FUNC &&
            is_named(section_name(cubin, symbol.st_shndx), ".text.", symbol_name(cubin, index));
 }
 
-static size_t edit_distance(const char *first, const char *second) {
-    size_t length = strlen(second), *row = malloc((length + 1) * sizeof *row), distance = SIZE_MAX;
-    for (size_t column = 0; row && column <= length; column++)
-        row[column] = column;
-    for (; row && *first; first++) {
-        size_t diagonal = row[0]++;
-        for (size_t column = 1; column <= length; column++) {
-            size_t replacing = diagonal + (*first != second[column - 1]);
-            size_t skipping = 1 + (row[column] < row[column - 1] ? row[column] : row[column - 1]);
-            diagonal = row[column];
-            row[column] = replacing < skipping ? replacing : skipping;
-        }
-    }
-    if (row)
-        distance = row[length];
-    free(row);
-    return distance;
-}
-
-/* A site in a template gives several instances, which differ from each other only where they differ from the others'
- * originals. Were the wrong one ever chosen, it would still have to pass validation. */
-const char *cubin_find_kernel(const struct cubin *cubin, const char *identifier, const char *like) {
-    const char *nearest = NULL;
+/* The site's instances of one variant differ only in what the param has no part in, and there the right one has what
+ * the original has. So it has fewer differences than any other; gtpp compiles in the sites where that need not hold. */
+const char *cubin_find_kernel(const struct cubin *cubin, const char *identifier, const char *suffix, const char *like) {
+    struct phrase wanted = phrase_format("%s%s", identifier, suffix);
+    const char *nearest = NULL, *only = NULL;
+    size_t count = 0, least = SIZE_MAX;
     for (size_t index = 0; index < cubin->symbol_count; index++) {
         const char *name = symbol_name(cubin, index);
-        if (has_identifier(name, identifier) && is_kernel(cubin, index) &&
-            (!nearest || edit_distance(name, like) < edit_distance(nearest, like)))
-            nearest = name;
+        if (!mangled_has_identifier(name, wanted.text) || !is_kernel(cubin, index))
+            continue;
+        size_t differences = mangled_differences(name, wanted.text, like, identifier);
+        nearest = differences < least ? name : differences == least ? NULL : nearest;
+        least = differences < least ? differences : least;
+        only = count++ ? NULL : name;
     }
-    return nearest;
+    return only ?: nearest;
 }
 
 static bool next_attribute(struct section *rest, struct attribute *attribute) {
@@ -225,7 +206,7 @@ const char *cubin_next_variable(const struct cubin *cubin, const char *identifie
         *size = symbol.st_size;
         /* A name that begins with _ZZ is of a function's own variable. */
         if (ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_shndx && strncmp(name, "_ZZ", 3) != 0 &&
-            has_identifier(name, identifier))
+            mangled_has_identifier(name, identifier))
             return name;
     }
     return NULL;

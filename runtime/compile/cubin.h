@@ -18,8 +18,8 @@ struct cubin_kernel {
 };
 
 bool cubin_open(struct cubin *cubin, const void *bytes, size_t size);
-/* Of the kernels with this identifier, the one whose mangled name is nearest to `like`; or null. */
-const char *cubin_find_kernel(const struct cubin *cubin, const char *identifier, const char *like);
+/* The clone with this suffix of the instance or overload whose mangled name is `like`; null if that is not certain. */
+const char *cubin_find_kernel(const struct cubin *cubin, const char *identifier, const char *suffix, const char *like);
 bool cubin_read_kernel(const struct cubin *cubin, const char *name, struct cubin_kernel *kernel);
 /* The next variable with this identifier, from the symbol `*next` on; or null. */
 const char *cubin_next_variable(const struct cubin *cubin, const char *identifier, size_t *next, size_t *size);

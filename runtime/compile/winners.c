@@ -3,6 +3,7 @@
 #include "compile/workshop.h"
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 void winners_note(const char *folder, const struct gputune_call *call, const struct space *space, size_t point) {
     struct path site = path_format("%s/winners/%s", folder, call->site->code_key);
@@ -10,8 +11,7 @@ void winners_note(const char *folder, const struct gputune_call *call, const str
     struct digest name = {0};
     FILE *out = open_memstream(&lines.bytes, &lines.size);
     for (unsigned param = 0; out && param < space->param_count; param++)
-        if (call->recipe->constant_params >> param & 1)
-            fprintf(out, "%s=%s\n", space->params[param].name, value_spelling(space_value(space, point, param)).text);
+        fprintf(out, "%s=%s\n", space->params[param].name, value_spelling(space_value(space, point, param)).text);
     if (out && fclose(out) == 0 && folder_make(site.text)) {
         digest_add(&name, lines.bytes, lines.size);
         file_publish(path_format("%s/%016llx", site.text, (unsigned long long)name.low).text, lines.bytes, lines.size);
@@ -32,13 +32,21 @@ int winners_find(const struct gputune_recipe *recipe, const struct space *space,
     return built->combination;
 }
 
+/* Zero if its value has left the space. */
+static unsigned digit_in(const char *config, const struct gputune_param *param) {
+    for (unsigned digit = 0; digit < param->value_count; digit++)
+        if (strstr(config, phrase_format("\n%s=%s\n", param->name, value_spelling(&param->values[digit]).text).text))
+            return digit;
+    return 0;
+}
+
 size_t winners_list(const struct gputune_recipe *recipe, const struct space *space, size_t *points, size_t most) {
     size_t count = 0;
     for (const struct gputune_built *built = recipe->built; built->combination != GPUTUNE_ORIGINAL && count < most;
          built++) {
         size_t point = 0;
         for (unsigned param = 0; param < space->param_count; param++)
-            point = point * space->params[param].value_count + built->digits[param];
+            point = point * space->params[param].value_count + digit_in(built->config, &space->params[param]);
         points[count++] = point;
     }
     return count;

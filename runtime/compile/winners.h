@@ -6,5 +6,5 @@
 void winners_note(const char *folder, const struct gputune_call *call, const struct space *space, size_t point);
 /* The combination that the build has compiled in for the point, or GPUTUNE_ORIGINAL. */
 int winners_find(const struct gputune_recipe *recipe, const struct space *space, size_t point);
-/* A point of each that is compiled in. Returns how many. */
+/* Those that are compiled in. Returns how many. */
 size_t winners_list(const struct gputune_recipe *recipe, const struct space *space, size_t *points, size_t most);

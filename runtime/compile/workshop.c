@@ -94,8 +94,8 @@ static struct path code_path(const struct workshop *workshop, size_t point) {
     return exists(lean) && workshop_trust(workshop) == TRUST_LEAN ? lean : (struct path){""};
 }
 
-bool workshop_knows(const struct workshop *workshop, size_t point) {
-    return *code_path(workshop, point).text || exists(path_of(workshop, point, "error"));
+bool workshop_has_code(const struct workshop *workshop, size_t point) {
+    return *code_path(workshop, point).text;
 }
 
 bool workshop_find_error(const struct workshop *workshop, size_t point, struct phrase *error) {
@@ -109,8 +109,7 @@ bool workshop_find_error(const struct workshop *workshop, size_t point, struct p
 
 bool workshop_find_kernel(const struct workshop *workshop, const struct cubin *cubin, const char *suffix,
                           struct cubin_kernel *kernel) {
-    const char *name =
-        cubin_find_kernel(cubin, phrase_format("%s%s", workshop->recipe->kernel, suffix).text, workshop->kernel_name);
+    const char *name = cubin_find_kernel(cubin, workshop->recipe->kernel, suffix, workshop->kernel_name);
     return name && cubin_read_kernel(cubin, name, kernel);
 }
 

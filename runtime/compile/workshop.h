@@ -42,8 +42,7 @@ bool workshop_save_trust(const struct workshop *workshop, enum trust trust);
 bool workshop_save_code(const struct workshop *workshop, const size_t *points, size_t count, struct contents cubin,
                         bool is_lean);
 bool workshop_save_error(const struct workshop *workshop, size_t point, const char *error);
-/* Whether the cache has the point's code, or the reason why it has none. */
-bool workshop_knows(const struct workshop *workshop, size_t point);
+bool workshop_has_code(const struct workshop *workshop, size_t point);
 bool workshop_find_error(const struct workshop *workshop, size_t point, struct phrase *error);
 bool workshop_find_kernel(const struct workshop *workshop, const struct cubin *cubin, const char *suffix,
                           struct cubin_kernel *kernel);

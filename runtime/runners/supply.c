@@ -11,9 +11,17 @@ static const struct workshop *workshop_of(struct supply *supply) {
     return &supply->workshop;
 }
 
+/* A retune believes only the errors of its own run. */
+static bool find_error(struct supply *supply, size_t point, struct phrase *error) {
+    bool is_believed = supply->settings->mode != MODE_RETUNE || compiler_has_finished(supply->compiler, point);
+    return compiler_gave_up_on(supply->compiler, point, error) ||
+           (is_believed && workshop_find_error(workshop_of(supply), point, error));
+}
+
 void supply_examine(struct supply *supply, size_t point, struct candidate *candidate) {
-    candidate->lacks_code = candidate->is_on_demand && !workshop_knows(workshop_of(supply), point) &&
-                            !compiler_gave_up_on(supply->compiler, point);
+    struct phrase error;
+    candidate->lacks_code =
+        candidate->is_on_demand && !workshop_has_code(workshop_of(supply), point) && !find_error(supply, point, &error);
 }
 
 const struct variant_code *supply_open(struct supply *supply, size_t point, struct candidate *candidate) {
@@ -23,17 +31,12 @@ const struct variant_code *supply_open(struct supply *supply, size_t point, stru
     supply->code_point = point;
     if (variant_code_open(&supply->code, workshop_of(supply), supply->meeting->call, point, &candidate->detail))
         return &supply->code;
-    if (*candidate->detail.text) {
+    if (*candidate->detail.text)
         candidate->status = STATUS_INFEASIBLE;
-    } else if (workshop_find_error(&supply->workshop, point, &candidate->detail)) {
+    else if (find_error(supply, point, &candidate->detail))
         candidate->status = STATUS_COMPILE_ERROR;
-    } else if (compiler_gave_up_on(supply->compiler, point)) {
-        candidate->status = STATUS_COMPILE_ERROR;
-        candidate->detail = phrase_format("compiling took more than %g s (GPUTUNE_COMPILE_TIMEOUT)",
-                                          supply->settings->compile_timeout_s);
-    } else {
+    else
         candidate->lacks_code = true;
-    }
     return NULL;
 }
 

@@ -15,7 +15,7 @@ enum { LARGEST_ORDERED_SPACE = 64 };
 enum { LARGEST_SPACE_WITH_REFUSALS = 1024 };
 /* A walk knows its next points, so each core can be given a full batch. A model should choose as late as it can. */
 enum { WALK_POINTS_PER_JOB = 12 };
-static const double idle_wait_s = 0.02, cheap_rest_s = 1;
+static const double idle_wait_s = 0.02, cheap_rest_s = 1, first_round_grace = 0.5;
 
 struct screening {
     struct progress *progress;
@@ -210,6 +210,18 @@ static bool follow_search(struct screening *screening) {
     return goes_on;
 }
 
+/* Where compiling takes longer than the budget, the first round would be thrown away in every run, almost finished. */
+static bool let_first_round_end(struct screening *screening) {
+    const struct tuning *tuning = screening->progress->tuning;
+    double until_s = clock_now_s() + first_round_grace * (clock_now_s() - screening->steering.began_s);
+    for (size_t point; screening->compiling.count && tuning->record->spent.compiles < tuning->settings->jobs &&
+                       clock_now_s() < until_s;)
+        if (!take_compiled(screening, &point) &&
+            !screening->runner->operations->await_code(screening->runner, idle_wait_s))
+            return false;
+    return true;
+}
+
 /* Without a compiler, the variants that were at hand can still have their final. */
 static bool make_do(struct screening *screening) {
     struct record *record = screening->progress->tuning->record;
@@ -235,9 +247,9 @@ bool screen_space(struct progress *progress, bool space_has_changed) {
                               &tuning->record->space, tuning->settings->strategy, tuning->seed, allows, &screening}),
                           .uses_counters = screening.has_model && tuning->reads_counters,
                           .began_s = clock_now_s()};
-    bool is_whole = screening.steering.search
-                        ? recall_results(&screening) && consider_favourites(&screening) && follow_search(&screening)
-                        : obstruct_no_memory(&tuning->runner->obstacle);
+    bool is_whole = screening.steering.search ? recall_results(&screening) && consider_favourites(&screening) &&
+                                                    follow_search(&screening) && let_first_round_end(&screening)
+                                              : obstruct_no_memory(&tuning->runner->obstacle);
     steering_destroy(&screening.steering);
     free(screening.compiling.items);
     return is_whole || make_do(&screening);

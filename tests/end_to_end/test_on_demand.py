@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from project import details, statuses, twice
+from project import ROOT, details, statuses, twice
 
 ON_DEMAND = "--gputune-compile-in=0"
 
@@ -110,8 +110,11 @@ def test_a_variant_that_does_not_compile_is_isolated_and_remembered(gpu):
     output, site = gpu.tune(twice(body, "1..5"), ON_DEMAND, GPUTUNE_JOBS=1)
     assert (output, statuses(site)) == ("2", {1: "compile_error", 2: "ok", 3: "compile_error", 4: "ok", 5: "ok"})
     assert "not one" in details(site)[1] and "undeclared" in details(site)[3]
-    site = gpu.tune(GPUTUNE_MODE="retune")[1]
+    (gpu.store / "store.sqlite").unlink()
+    site = gpu.tune()[1]
     assert (site["compiles_run"], statuses(site)[3]) == (0, "compile_error")
+    site = gpu.tune(GPUTUNE_MODE="retune")[1]
+    assert (site["compiles_run"], statuses(site)[3]) == (2, "compile_error")
 
 
 def test_an_error_that_names_no_variant_is_found_by_halving(fake_gpu):
@@ -120,11 +123,11 @@ def test_an_error_that_names_no_variant_is_found_by_halving(fake_gpu):
     assert statuses(site) == {1: "ok", 2: "ok", 3: "compile_error", 4: "ok"}
 
 
-def slow_compiler(gpu, mode):
-    """An nvcc that never ends on a source with that mode, and then leaves its process id in a file."""
+def slow_compiler(gpu, mode, action="exec sleep 600"):
+    """An nvcc that does this on a source with that mode, after leaving its process id in a file."""
     script = f"""#!/bin/sh
 for word; do
-    case $word in *.cu) grep -q '^#define MODE {mode}$' "$word" && echo $$ >'{gpu.folder}/sleeper' && exec sleep 600 ;; esac
+    case $word in *.cu) grep -q '^#define MODE {mode}$' "$word" && echo $$ >'{gpu.folder}/sleeper' && {action} ;; esac
 done
 exec '{gpu.environment["GPUTUNE_NVCC"]}' "$@"
 """
@@ -199,6 +202,12 @@ FORMS = {
         "declarations": "#define WIDTH 64\ntemplate <int N> struct Shape { static const int threads = N; };\n"
         "int blocks(int n) { return (n + WIDTH - 1) / WIDTH; }",
         "launch": "scale<<<blocks(n), Shape<WIDTH>::threads>>>",
+    },
+    "constants behind macros and in a lambda": {
+        "declarations": "#define WIDTH 64\ntemplate <int N> struct Room { char bytes[N]; };\n"
+        "#define INNER(n) sizeof(Room<n>)\n#define OUTER(n) INNER(n)",
+        "launch": "scale<<<(n + WIDTH - 1) / WIDTH, OUTER(WIDTH)>>>",
+        "clauses": "require([] { return WIDTH > 0; }())",
     },
     "conditionals": {
         "declarations": "#define WIDTH 64\n#if WIDTH > 64\n#define FACTOR (1 + 1)\n#else\n#define FACTOR 2\n#endif",
@@ -313,10 +322,13 @@ def test_the_same_instructions_with_another_table_are_no_duplicate(real_gpu, fla
     assert statuses(real_gpu.tune(source, *flags)[1])[2] == "wrong"
 
 
-def test_a_kernel_that_needs_no_header_is_compiled_without_them(real_gpu):
-    real_gpu.tune(twice("out[i] = fmaxf(2 * in[i], min(i, 0));"), ON_DEMAND)
-    real_gpu.tune(SAME_CODE % "sqrt(MODE * 0.f + 1)", ON_DEMAND)
-    assert list(real_gpu.store.glob("code/*/lean-suffices")) and list(real_gpu.store.glob("code/*/*.lean"))
+def test_a_kernel_that_needs_no_header_is_compiled_without_them(gpu):
+    source = SAME_CODE % '1 + 1e-6f * MODE;\n    static_assert(MODE != 2, "not two");\n    only<MODE == 3>::call(out)'
+    helper = "template <bool> struct only { template <class T> static __device__ void call(T) {} };\n"
+    special = "template <> struct only<true> { template <class T> static __device__ void call(T p) { *p = ldexp(*p, 0); } };\n"
+    site = gpu.tune(source.replace("__global__", helper + special + "__global__"), ON_DEMAND, "-O2")[1]
+    assert statuses(site) == {1: "ok", 2: "compile_error", 3: "ok", 4: "ok"}
+    assert list(gpu.store.glob("code/*/lean-suffices")) and list(gpu.store.glob("code/*/*.lean"))
 
 
 def test_a_header_that_changes_the_kernel_is_not_left_out(gpu):
@@ -361,3 +373,102 @@ def test_a_site_that_reaches_a_device_variable_is_compiled_in(gpu):
     source = twice("out[i] = 2 * in[i]; if (!i) calls++;", before="__device__ int calls;")
     output, site = gpu.tune(source, ON_DEMAND, GPUTUNE_NVCC="/no/nvcc")
     assert (output, site["compiles_run"]) == ("1", 0)
+
+
+def test_a_variant_whose_compiler_is_killed_holds_no_other_up(fake_gpu):
+    fake_gpu.build(twice(), ON_DEMAND)
+    output, site = fake_gpu.tune(GPUTUNE_NVCC=slow_compiler(fake_gpu, 1, "kill -9 $$"), GPUTUNE_JOBS=1)
+    assert (output, statuses(site)) == ("2", {1: "compile_error", 2: "ok", 3: "ok"})
+    assert "killed" in details(site)[1] and fake_gpu.tune(GPUTUNE_MODE="retune")[0] == "1"
+
+
+def test_a_header_that_breaks_the_original_too_is_no_variants_fault(fake_gpu):
+    header = fake_gpu.write("system/factor.h", "#define FACTOR 2\n")
+    source = twice("out[i] = FACTOR * in[i];", before="#include <factor.h>")
+    fake_gpu.tune(source, ON_DEMAND, "-isystem", "system")
+    fake_gpu.build(source.replace("1..3", "1..4"), ON_DEMAND, "-isystem", "system")
+    header.write_text("")
+    assert "compile_error" not in statuses(fake_gpu.tune()[1]).values()
+    header.write_text("#define FACTOR 2\n")
+    assert statuses(fake_gpu.tune()[1])[4] == "ok"
+
+
+def test_a_system_macro_that_only_a_variant_tests_is_not_left_out(gpu):
+    source = twice("\n#if MODE == 1 && EXIT_FAILURE\nout[i] = 3;\n#else\nout[i] = 2 * in[i];\n#endif")
+    assert statuses(gpu.tune(source, ON_DEMAND)[1])[1] == "wrong"
+    for condition, has_lean_source in [("MODE == 1 && EXIT_FAILURE", False), ("MODE == 1 && __CUDA_ARCH__", True)]:
+        gpu.write("app.cu", SAME_CODE % f"1\n#if {condition}\n+ 1\n#endif\n")
+        emitted = gpu.call("gtpp", "--gputune-emit", ON_DEMAND, "app.cu").stdout
+        assert ('gputune_lean[] = {\n{"0.cu"' in emitted) == has_lean_source
+
+
+def test_a_deployed_winner_keeps_its_run_time_values(fake_gpu):
+    source = twice(
+        "out[i] = 2 * in[i]; if (!i && blockDim.x != 256) spend_us(5000);",
+        clauses="param(threads: 32, 128, 256) block(threads) grid(ceil_div(n, threads))",
+    )
+    fake_gpu.tune(source, ON_DEMAND)
+    fake_gpu.build(source, ON_DEMAND)
+    shutil.rmtree(fake_gpu.store)
+    assert fake_gpu.tune(GPUTUNE_NVCC="/no/nvcc")[1]["best"]["config"] == {"MODE": 1, "threads": 256}
+
+
+CLAMP = """\
+#include "harness.h"
+#define BM 32
+#define BN 128
+template <int M, int N, int CAP> __global__ void clamp(const int *in, int *out) {
+    if (thread_index() == 0)
+        spend_us(M > N ? 100 : 900);
+    out[thread_index()] = in[thread_index()] < CAP ? in[thread_index()] : CAP;
+}
+template <int CAP> void run(int value) {
+    int *in = to_device(std::vector<int>(64, value)), *out = to_device(std::vector<int>(64));
+#pragma gputune param(BM: 32, 128) param(BN: 32, 128)
+    clamp<%s><<<1, 64>>>(in, out);
+    printf("%%d ", to_host(out, 1)[0]);
+}
+int main() {
+    run<4>(2), run<32>(2), run<4>(10), run<32>(10);
+}
+"""
+
+
+@pytest.mark.parametrize(("arguments", "compiles"), [("BM, BN, CAP", 3), ("BM * CAP, BN * CAP, CAP", 0)])
+def test_instances_that_validation_cannot_tell_apart_are_not_confused(gpu, arguments, compiles):
+    gpu.build(CLAMP % arguments, ON_DEMAND)
+    output, sites = gpu.run()
+    assert output == "2 2 4 10"
+    assert [(site["best"]["config"], site["compiles_run"]) for site in sites] == [({"BM": 128, "BN": 32}, compiles)] * 2
+
+
+MATHEMATICS = """
+extern "C" __global__ void mixed(float *a, double *d, float4 *v, int n) {
+    int i = min(n, (int)threadIdx.x);
+    a[i] = fmaxf(a[i], abs(a[1])) + sqrt(a[2]) + __expf(a[3]) + __shfl_down_sync(~0u, a[4], 1) + pow(a[5], 2.f);
+    __syncthreads();
+    atomicAdd(a, __ldg(a + 6));
+    d[i] = rsqrt(d[i]) + max(d[1], 1.);
+    v[i] = make_float4(1, 2, 3, fma(a[7], a[8], a[9]));
+}
+"""
+
+
+@pytest.mark.parametrize("architecture", ["sm_75", "sm_80", "sm_90"])
+def test_the_lean_header_gives_the_same_instructions(project, architecture):
+    project.write("kernel.cu", MATHEMATICS)
+    lean = ["-D__CUDA_RUNTIME_H__", "-include", ROOT / "runtime/include/gputune/lean.cuh"]
+    dumps = []
+    for flags in ([], lean):
+        project.call("nvcc", "-w", "-cubin", f"-arch={architecture}", *flags, "kernel.cu")
+        dumps.append(project.call("readelf", "-x", ".text.mixed", "kernel.cubin").stdout)
+    assert dumps[0] == dumps[1] and len(dumps[0]) > 1000
+
+
+def test_a_unit_that_may_not_compile_alone_has_its_variants_compiled_in(project):
+    project.write("app.cu", twice(modes="1..60"))
+    has_recipe = [
+        "gputune_site_recipe" in project.call("gtpp", "--gputune-emit", *flags, "app.cu").stdout
+        for flags in ([], ["-rdc=true"], ["-dc"], ["-dc", "--gputune-compile-in=59"], ["--gputune-compile-in=60"])
+    ]
+    assert has_recipe == [True, False, False, True, False]

@@ -81,6 +81,7 @@ struct gputune_file {
 struct gputune_built {
     int combination;                            /* GPUTUNE_ORIGINAL ends a list */
     unsigned short digits[GPUTUNE_MOST_PARAMS]; /* for each constant param, the index of its value */
+    const char *config;                         /* every param's value, as NAME=value between line breaks */
 };
 
 /* How to compile the variants of a site that has too many to hold them. Its cases describe the launch alone, and give

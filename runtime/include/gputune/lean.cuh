@@ -9,8 +9,6 @@
 #include <builtin_types.h>
 #include <vector_functions.h>
 
-#include <crt/device_functions.h>
-#include <device_launch_parameters.h>
 #include <float.h>
 #include <limits.h>
 #include <stdint.h>
@@ -43,8 +41,7 @@ namespace std {}
     GPUTUNE_BINARY(f##name)                                                                                            \
     GPUTUNE_OVERLOAD(unsigned, name, GPUTUNE_TWO, u##name(x, y))                                                       \
     GPUTUNE_OVERLOAD(float, name, GPUTUNE_TWO, f##name##f(x, y))                                                       \
-    GPUTUNE_OVERLOAD(double, name, GPUTUNE_TWO, f##name(x, y))                                                         \
-    GPUTUNE_EXACT_ONLY(name)
+    GPUTUNE_OVERLOAD(double, name, GPUTUNE_TWO, f##name(x, y))
 
 // clang-format off
 GPUTUNE_UNARY(sqrt) GPUTUNE_UNARY(rsqrt) GPUTUNE_UNARY(fabs) GPUTUNE_UNARY(floor) GPUTUNE_UNARY(ceil)
@@ -58,4 +55,12 @@ GPUTUNE_OVERLOAD(float, abs, GPUTUNE_ONE, fabsf(x))
 GPUTUNE_OVERLOAD(double, abs, GPUTUNE_ONE, fabs(x))
 GPUTUNE_EXACT_ONLY(abs)
 // clang-format on
+extern "C" __device__ __device_builtin__ __cudart_builtin__ void *memcpy(void *, const void *, size_t);
+
+#include <crt/device_functions.h>
+#include <device_launch_parameters.h>
+
+/* Not sooner: those headers themselves call them with shorts. */
+GPUTUNE_EXACT_ONLY(min)
+GPUTUNE_EXACT_ONLY(max)
 #endif
