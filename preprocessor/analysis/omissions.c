@@ -5,7 +5,7 @@
 
 /* In runs that no preprocessor line interrupts. */
 static void omit(struct site *site, location_list *omissions, struct token *first, const struct token *last) {
-    for (struct token *token = first;; token = token->next) {
+    for (struct token *token = first; token; token = token->next) {
         bool continues = token != first && token->previous + 1 == token;
         if (continues && token->kind != TOKEN_DIRECTIVE)
             omissions->items[omissions->count - 1].end = token->where.end;

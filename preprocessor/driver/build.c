@@ -6,6 +6,7 @@
 #include "driver/includes.h"
 #include "driver/names.h"
 #include "driver/process.h"
+#include "driver/recipe_flags.h"
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>

@@ -31,11 +31,6 @@ bool command_is_source(const struct command *command, const struct command_argum
 struct unit_options command_unit_options(const struct command *command);
 /* The options that may change compiled code, except macros and folders, which show in the source that they lead to. */
 const char *command_code_flags(const struct command *command);
-bool command_links_device_code(const struct command *command);
-/* The values of -arch, -code and -gencode; and the other options that a variant compiled on demand needs. */
-const char *command_architectures(const struct command *command);
-string_list command_variant_flags(const struct command *command);
-
 /* The command with its replacements. Each of these lists begins with the program to start. */
 string_list command_words(const struct command *command);
 /* A command that only compiles `source`, in the same way, to `object`. */

@@ -4,6 +4,7 @@
 #include "driver/build.h"
 #include "driver/cache.h"
 #include "driver/process.h"
+#include "driver/recipe_flags.h"
 #include "driver/survey.h"
 #include "gputune/abi.h"
 #include <errno.h>

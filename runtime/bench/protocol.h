@@ -52,6 +52,7 @@ struct variant_module {
 
 /* The file begins with this. The numbers are offsets in the file. */
 struct manifest {
+    struct gputune_launch launch; /* its pointers mean nothing in the worker */
     unsigned char device_uuid[16];
     uint64_t marker_name;
     uint64_t images, image_count; /* the offsets of the fat binaries, one of which has the marker */
@@ -59,7 +60,6 @@ struct manifest {
     uint64_t summaries; /* one for each piece, written by REQUEST_RUN */
     uint64_t fetched;   /* room for the largest piece */
 
-    struct gputune_launch launch; /* its pointers mean nothing in the worker */
     char kernel_name[1 << 16];
     struct variant_module module;
     struct metric_set metrics;

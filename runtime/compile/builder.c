@@ -86,7 +86,7 @@ bool builder_submit(const struct builder *builder, struct job_request request, c
 
 static struct contents take_file(const struct builder *builder, unsigned slot, const char *name) {
     struct path path = path_format("%s/%u/%s", builder->folder.text, slot, name);
-    struct contents contents = file_read(path.text);
+    struct contents contents = contents_read(path.text);
     unlink(path.text);
     return contents;
 }

@@ -99,7 +99,7 @@ bool workshop_has_code(const struct workshop *workshop, size_t point) {
 }
 
 bool workshop_find_error(const struct workshop *workshop, size_t point, struct phrase *error) {
-    struct contents contents = file_read(path_of(workshop, point, "error").text);
+    struct contents contents = contents_read(path_of(workshop, point, "error").text);
     bool is_found = contents.bytes;
     if (is_found)
         *error = phrase_format("%s", contents.bytes);
@@ -115,7 +115,7 @@ bool workshop_find_kernel(const struct workshop *workshop, const struct cubin *c
 
 bool code_open(struct code *code, const struct workshop *workshop, size_t point) {
     code->path = code_path(workshop, point);
-    code->contents = file_read_sealed(code->path.text, &code->seal);
+    code->contents = contents_read_sealed(code->path.text, &code->seal);
     if (code->contents.bytes && cubin_open(&code->cubin, code->contents.bytes, code->contents.size) &&
         workshop_find_kernel(workshop, &code->cubin, workshop_suffix(workshop, point).text, &code->kernel))
         return true;

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct contents file_read(const char *path) {
+struct contents contents_read(const char *path) {
     struct contents contents = {0};
     struct stat status;
     FILE *file = fopen(path, "rbe");
@@ -46,8 +46,8 @@ bool file_publish_sealed(const char *path, const void *bytes, size_t size) {
     return publish(path, bytes, size, &seal);
 }
 
-struct contents file_read_sealed(const char *path, struct digest *seal) {
-    struct contents contents = file_read(path);
+struct contents contents_read_sealed(const char *path, struct digest *seal) {
+    struct contents contents = contents_read(path);
     *seal = (struct digest){0};
     if (contents.size >= sizeof *seal) {
         contents.size -= sizeof *seal;

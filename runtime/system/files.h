@@ -8,10 +8,10 @@ struct contents {
     size_t size;
 };
 
-struct contents file_read(const char *path);
+struct contents contents_read(const char *path);
 /* Readers see the old file or the whole new one. */
 bool file_publish(const char *path, const void *bytes, size_t size);
 
 /* The same with a checksum, for code that will be loaded. A damaged file reads as none. */
 bool file_publish_sealed(const char *path, const void *bytes, size_t size);
-struct contents file_read_sealed(const char *path, struct digest *seal);
+struct contents contents_read_sealed(const char *path, struct digest *seal);

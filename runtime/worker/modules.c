@@ -5,7 +5,7 @@
 
 static CUresult load(const struct variant_module *wanted, CUmodule *module) {
     struct digest seal;
-    struct contents contents = file_read_sealed(wanted->path.text, &seal);
+    struct contents contents = contents_read_sealed(wanted->path.text, &seal);
     CUresult code = contents.bytes && digest_equal(seal, wanted->seal) ? driver.cuModuleLoadData(module, contents.bytes)
                                                                        : CUDA_ERROR_FILE_NOT_FOUND;
     free(contents.bytes);
