@@ -70,6 +70,11 @@ struct part {
     uint64_t contents; /* where the file has them */
 };
 
+static inline bool lies_within(const void *begin, size_t size, const void *outer, size_t outer_size) {
+    size_t offset = (uintptr_t)begin - (uintptr_t)outer;
+    return offset < outer_size && size <= outer_size - offset;
+}
+
 struct capture {
     struct shared_file file;
     LIST(struct block) blocks;

@@ -105,11 +105,6 @@ void variables_add(void *context, const struct gputune_variable *variable) {
         add_host_pointer(reach, variable);
 }
 
-static bool lies_within(const void *begin, size_t size, const void *outer, size_t outer_size) {
-    size_t offset = (uintptr_t)begin - (uintptr_t)outer;
-    return offset < outer_size && size <= outer_size - offset;
-}
-
 static const struct part *part_around(const struct reach *reach, const void *begin, size_t size) {
     const struct part *smallest = NULL;
     LIST_EACH (part, reach->capture->parts)

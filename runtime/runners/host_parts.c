@@ -18,8 +18,8 @@ static char *locate(const struct part *part, long long wanted, size_t *size) {
 
 /* Of two with the same bytes, the later knows more: it is a section, or an array's elements. */
 static bool speaks_for(const struct part *inner, const struct part *outer) {
-    size_t offset = (uintptr_t)inner->address - (uintptr_t)outer->address;
-    return offset < outer->size && inner->size <= outer->size - offset && (inner->size < outer->size || inner > outer);
+    return lies_within(inner->address, inner->size, outer->address, outer->size) &&
+           (inner->size < outer->size || inner > outer);
 }
 
 /* The part as it is now, but as it was wherever another part speaks for it. */
