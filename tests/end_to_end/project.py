@@ -11,6 +11,7 @@ ROOT = TESTS.parent
 TREE = Path(os.environ.get("GPUTUNE_TREE", ROOT / "build")).resolve()
 NVCC = os.environ.get("GPUTUNE_NVCC") or shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc"
 CUDA_HOME = Path(shutil.which(NVCC)).resolve().parent.parent
+ON_DEMAND = "--gputune-compile-in=0"
 
 # The original takes 900 us and MODE=m takes 100 m, so the lowest correct mode wins. It prints the mode that ran.
 TWICE = """\
@@ -41,6 +42,19 @@ int main() {{
             return printf("out[%d] is %g\\n", i, result[i]);
     printf("%d\\n", to_host(ran, 1)[0]);
 }}
+"""
+
+SAME_CODE = """\
+#include "harness.h"
+#define MODE 0
+__global__ void fill(float *out) {
+    out[thread_index()] = %s;
+}
+int main() {
+    float *out = to_device(std::vector<float>(64));
+#pragma gputune param(MODE: 1..4)
+    fill<<<1, 64>>>(out);
+}
 """
 
 
