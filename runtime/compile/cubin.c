@@ -72,7 +72,8 @@ static struct section section_named(const struct cubin *cubin, const char *prefi
 static Elf64_Sym symbol_at(const struct cubin *cubin, size_t index) {
     Elf64_Sym symbol = {0};
     if (index < cubin->symbol_count)
-        memcpy(&symbol, section_at(cubin, cubin->symbols).bytes + index * sizeof symbol, sizeof symbol);
+        copy_out(cubin, section_at(cubin, cubin->symbols).header.sh_offset + index * sizeof symbol, &symbol,
+                 sizeof symbol);
     return symbol;
 }
 

@@ -69,7 +69,8 @@ FORMS = {
         "launch": "scale<<<BLOCKS(n), WIDTH>>>",
     },
     "constants": {
-        "declarations": "constexpr int WIDTH = 64;\nstatic constexpr unsigned HALF = WIDTH / 2;\nenum { ALL = 2 * HALF };",
+        "declarations": "constexpr int WIDTH = 64;\nstatic constexpr unsigned HALF = WIDTH / 2;\n"
+        "enum { ALL = 2 * HALF };",
         "locals": "constexpr int threads = ALL; dim3 block{threads}, grid((n + threads - 1) / threads);",
         "launch": "scale<<<grid, block>>>",
         "clauses": "require(HALF >= 16)",
@@ -151,14 +152,17 @@ def test_a_loaded_winner_outlives_a_reset_and_can_be_captured(real_gpu):
     main = "set(2); run<float>(1000); cudaDeviceReset(); set(3); run<float>(1000);"
     locals_ = """cudaStream_t stream; cudaGraph_t graph; cudaGraphExec_t ready; cudaStreamCreate(&stream);
     for (int captures = 0; captures < 2; captures++) {
-    if (captures) { cudaMemset(out, 0, 4 * n); cudaMemset(ran, 0, 4); cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal); }"""
+    if (captures) {
+        cudaMemset(out, 0, 4 * n); cudaMemset(ran, 0, 4); cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    }"""
     launch = "scale<<<(n + WIDTH - 1) / WIDTH, WIDTH, 60000, stream>>>"
     allow = "cudaFuncSetAttribute(scale, cudaFuncAttributeMaxDynamicSharedMemorySize, 60000);"
     source = scale(
         declarations=declarations, factor="factor", main=main, locals=allow + locals_, launch=launch
     ).replace(
         "    printf(",
-        "} cudaStreamEndCapture(stream, &graph); cudaGraphInstantiate(&ready, graph); cudaGraphLaunch(ready, stream);\nprintf(",
+        "} cudaStreamEndCapture(stream, &graph); cudaGraphInstantiate(&ready, graph);"
+        "cudaGraphLaunch(ready, stream);\nprintf(",
     )
     assert real_gpu.tune(source, ON_DEMAND)[0] == "128 2000 128 3000"
 
@@ -166,7 +170,9 @@ def test_a_loaded_winner_outlives_a_reset_and_can_be_captured(real_gpu):
 def test_a_kernel_that_needs_no_header_is_compiled_without_them(gpu):
     source = SAME_CODE % '1 + 1e-6f * MODE;\n    static_assert(MODE != 2, "not two");\n    only<MODE == 3>::call(out)'
     helper = "template <bool> struct only { template <class T> static __device__ void call(T) {} };\n"
-    special = "template <> struct only<true> { template <class T> static __device__ void call(T p) { *p = ldexp(*p, 0); } };\n"
+    special = """template <> struct only<true> {
+        template <class T> static __device__ void call(T p) { *p = ldexp(*p, 0); }
+    };\n"""
     site = gpu.tune(source.replace("__global__", helper + special + "__global__"), ON_DEMAND, "-O2")[1]
     assert statuses(site) == {1: "ok", 2: "compile_error", 3: "ok", 4: "ok"}
     assert list(gpu.store.glob("code/*/lean-suffices")) and list(gpu.store.glob("code/*/*.lean"))

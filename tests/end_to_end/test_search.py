@@ -147,8 +147,8 @@ def test_a_program_of_the_first_version_is_still_tuned(fake_gpu):
     text = fake_gpu.call(
         "gtpp", "--gputune-emit", f"-I{ROOT}/tests/programs", fake_gpu.write("app.cu", PASSES % LOADS)
     ).stdout
-    include = text.split('#include "')[1].split('"')[0]
-    older = f'#include "{include.replace("dispatch.cuh", "abi.h")}"\n#undef GPUTUNE_ABI_VERSION\n#define GPUTUNE_ABI_VERSION 1\n'
+    include = text.split('#include "')[1].split('"')[0].replace("dispatch.cuh", "abi.h")
+    older = f'#include "{include}"\n#undef GPUTUNE_ABI_VERSION\n#define GPUTUNE_ABI_VERSION 1\n'
     fake_gpu.write("older.cu", older + text)
     fake_gpu.call(fake_gpu.environment["GPUTUNE_NVCC"], "older.cu", "-o", "app")
     site = fake_gpu.tune(GPUTUNE_COUNTERS="auto")[1]

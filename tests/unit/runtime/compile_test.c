@@ -10,7 +10,8 @@ static struct contents read_own_kernels(struct cubin *cubin) {
     struct contents fat_binary = contents_read(BUILD_FOLDER "/runtime/bench/kernels.fatbin");
     assert_non_null(fat_binary.bytes);
     const char *first = memmem(fat_binary.bytes, fat_binary.size, ELFMAG, SELFMAG);
-    assert_true(first && cubin_open(cubin, first, fat_binary.bytes + fat_binary.size - first));
+    assert_non_null(first);
+    assert_true(cubin_open(cubin, first, fat_binary.bytes + fat_binary.size - first));
     return fat_binary;
 }
 
