@@ -87,11 +87,9 @@ static struct batch gather_batch(struct compiler *compiler) {
         compiler->first_unfinished++;
     for (size_t index = compiler->first_unfinished; index < compiler->orders.count; index++)
         waiting += orders[index].state == STATE_WAITING;
-    if (!waiting)
-        return batch;
     size_t room = (waiting + compiler->settings->jobs - 1) / compiler->settings->jobs;
     room = room < LARGEST_BATCH ? room : LARGEST_BATCH;
-    size_t stride = waiting / room, passed = 0;
+    size_t stride = room && waiting > room ? waiting / room : 1, passed = 0;
     for (size_t index = compiler->first_unfinished; index < compiler->orders.count && batch.count < room; index++) {
         struct order *order = &orders[index];
         bool is_lean = compiler->trust != TRUST_WHOLE && !order->needs_whole;

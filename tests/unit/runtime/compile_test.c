@@ -17,7 +17,7 @@ static struct contents read_own_kernels(struct cubin *cubin) {
 
 TEST(kernels_have_their_own_resources_and_identities) {
     struct cubin cubin;
-    struct cubin_kernel summarize, gate;
+    struct cubin_kernel summarize = {0}, gate = {0};
     struct contents file = read_own_kernels(&cubin);
     assert_string_equal(cubin_find_kernel(&cubin, "summar", "ize", ""), "summarize");
     assert_null(cubin_find_kernel(&cubin, "summar", "", ""));
