@@ -54,7 +54,8 @@ def ask_all(bench: Bench, requests: list[Request], stagger_s: float = STAGGER_S)
     """Each measurement has a parent of its own, which keeps their CPU times apart."""
     jobs = bench.options.peer_jobs
     delays_s = [stagger_s * number if number < jobs else 0 for number in range(len(requests))]
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
+    # Any other way to start them leaves a child behind, for which each later measurement would wait.
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("fork")) as pool:
         yield from pool.map(ask, requests, [bench.new_folder() for _ in requests], delays_s)
 
 
