@@ -1,11 +1,8 @@
 #include "cli/commands.h"
 
+#include "cli/runs.h"
 #include "cli/show.h"
-#include "log/log.h"
-#include "system/settings.h"
-#include "system/trust.h"
 #include <getopt.h>
-#include <sys/stat.h>
 
 static const char usage[] = "usage: gputune log [--json] [--all] [FILE]\n"
                             "\n"
@@ -16,28 +13,6 @@ static const char usage[] = "usage: gputune log [--json] [--all] [FILE]\n"
                             "  --all    list every variant, and not only the first few of each kind\n"
                             "\n"
                             "example: ./app && gputune log\n";
-
-static int show_file(const char *path, bool as_json, bool lists_all) {
-    json_error_t error;
-    struct stat file;
-    if (stat(path, &file) == 0 && S_ISDIR(file.st_mode))
-        return command_fail(1, "%s is a folder; name a log in it, or give it as GPUTUNE_DIR", path);
-    json_t *log = json_load_file(path, 0, &error);
-    if (!log && error.line < 0)
-        return command_fail(1, "%s", error.text);
-    if (!log)
-        return command_fail(1, "%s:%d:%d: not a log: %s", path, error.line, error.column, error.text);
-    json_int_t format = json_integer_value(json_object_get(log, "format"));
-    int status = 0;
-    if (format != LOG_FORMAT || !json_is_array(json_object_get(log, "sites")))
-        status = command_fail(1, "%s is %s", path, format > LOG_FORMAT ? "from a newer gputune" : "not a log");
-    else if (as_json)
-        show_json(log);
-    else
-        show_log(log, lists_all);
-    json_decref(log);
-    return status;
-}
 
 int command_log(int count, char **words) {
     static const struct option options[] = {
@@ -52,16 +27,13 @@ int command_log(int count, char **words) {
     }
     if (count - optind > 1)
         return command_fail(EXIT_USAGE, "one file at most; see gputune log --help");
-    if (optind < count)
-        return show_file(words[optind], as_json, lists_all);
-    struct settings settings = settings_read();
-    struct path newest;
-    struct phrase refusal = trust_refusal(settings.folder.text);
-    if (*refusal.text)
-        return command_fail(1, "programs leave no log: %s", refusal.text);
-    if (!*settings.folder.text || !log_find_newest(settings.folder.text, &newest))
-        return command_fail(
-            1, "there is no log in '%s' yet; run a program built with gtpp first, with the same GPUTUNE_DIR",
-            settings.folder.text);
-    return show_file(newest.text, as_json, lists_all);
+    json_t *log = optind < count ? run_load_file(words[optind]) : run_load(NULL);
+    if (!log)
+        return 1;
+    if (as_json)
+        show_json(log);
+    else
+        show_log(log, lists_all);
+    json_decref(log);
+    return 0;
 }

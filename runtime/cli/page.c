@@ -14,6 +14,12 @@ static size_t line_length(const char *text, size_t width) {
     return space && space != text ? (size_t)(space - text) : strcspn(text + 1, " ") + 1;
 }
 
+void page_disarm(char *text) {
+    for (char *at = text; *at; at++)
+        if ((unsigned char)*at < ' ' || *at == 0x7f)
+            *at = '?';
+}
+
 void page_line(const char *lead, const char *format, ...) {
     char *text;
     va_list arguments;
@@ -22,9 +28,7 @@ void page_line(const char *lead, const char *format, ...) {
     va_end(arguments);
     if (written < 0)
         return;
-    for (char *at = text; *at; at++)
-        if ((unsigned char)*at < ' ' || *at == 0x7f)
-            *at = '?';
+    page_disarm(text);
     int indent = (int)strlen(lead);
     for (const char *rest = text; *rest; lead = "") {
         size_t length = line_length(rest, PAGE_WIDTH - indent);

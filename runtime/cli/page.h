@@ -3,7 +3,9 @@
 #include "core/phrase.h"
 #include <stdbool.h>
 
-/* Prints `lead`, then the text, wrapped to 80 columns under its own beginning. Control characters become '?'. */
+/* Turns control characters into '?'. */
+void page_disarm(char *text);
+/* Prints `lead`, then the text, disarmed and wrapped to 80 columns under its own beginning. */
 void page_line(const char *lead, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Empty, and zero, if there is no such field. */

@@ -3,7 +3,6 @@
 #include "search/bottleneck.h"
 #include "system/clock.h"
 #include "system/files.h"
-#include <dirent.h>
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
@@ -14,7 +13,6 @@
 
 /* Keys can give a long job any number of shapes, and each write is of the whole log. */
 enum { MOST_ENTRIES = 10000 };
-enum { DATE_DIGITS = 20 }; /* that a log's name begins with */
 
 static const char *const decision_names[] = {"original", "cached", "tuned"};
 
@@ -136,19 +134,4 @@ bool log_write(struct log *log) {
 void log_write_if_due(struct log *log) {
     if (clock_now_s() >= log->next_write_s)
         log_write(log);
-}
-
-bool log_find_newest(const char *folder, struct path *path) {
-    DIR *logs = opendir(path_format("%s/logs", folder).text);
-    struct phrase newest = {""};
-    for (struct dirent *entry; logs && (entry = readdir(logs));) {
-        const char *suffix = strrchr(entry->d_name, '.');
-        bool is_dated = strspn(entry->d_name, "0123456789") == DATE_DIGITS;
-        if (is_dated && suffix && !strcmp(suffix, ".json") && strcmp(entry->d_name, newest.text) > 0)
-            newest = phrase_format("%s", entry->d_name);
-    }
-    if (logs)
-        closedir(logs);
-    *path = path_format("%s/logs/%s", folder, newest.text);
-    return *newest.text;
 }

@@ -24,6 +24,3 @@ bool log_add_note(struct log *log, const char *note);
 bool log_write(struct log *log);
 /* Keeps writing to a small share of the time, however many entries a run has. */
 void log_write_if_due(struct log *log);
-
-/* False without any. */
-bool log_find_newest(const char *folder, struct path *path);

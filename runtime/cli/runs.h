@@ -1,0 +1,21 @@
+/* Which run's log a command works on, and which of its entries. Those that fail have printed why. */
+#pragma once
+#include "cache/inventory.h"
+#include "system/paths.h"
+#include <jansson.h>
+
+struct runs {
+    struct path folder; /* that the names begin at */
+    item_list logs;     /* the newest first; free its items */
+};
+
+/* False if there is none. */
+bool runs_list(struct runs *runs);
+struct path runs_path(const struct runs *runs, size_t position);
+
+/* These return null on failure. `run` is null for the newest, a number from 1 for the newest, or a file. */
+json_t *run_load(const char *run);
+json_t *run_load_file(const char *path);
+
+/* Leaves the log only the entries of `site`: NAME or FILE:LINE, then /N for just its Nth shape. Null keeps all. */
+bool run_keep_site(json_t *log, const char *site);
