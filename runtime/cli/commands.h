@@ -4,6 +4,9 @@
 enum { EXIT_USAGE = 2 };
 
 int command_log(int count, char **words);
+int command_explain(int count, char **words);
+int command_report(int count, char **words);
+int command_export(int count, char **words);
 int command_tune(int count, char **words);
 int command_doctor(int count, char **words);
 int command_clean(int count, char **words);

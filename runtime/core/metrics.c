@@ -25,6 +25,25 @@ const char *const metric_names[METRIC_COUNT + 1] = {
     [METRIC_FP64_USE] = "sm__inst_executed_pipe_fp64.avg.pct_of_peak_sustained_active",
     [METRIC_LOAD_STORE_USE] = "sm__inst_executed_pipe_lsu.avg.pct_of_peak_sustained_active",
     [METRIC_TENSOR_USE] = "sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed",
+    [METRIC_SPECIAL_USE] = "sm__inst_executed_pipe_xu.avg.pct_of_peak_sustained_active",
+    [METRIC_ISSUE_USE] = "smsp__issue_active.avg.pct_of_peak_sustained_active",
+    [METRIC_L1_USE] = "l1tex__data_pipe_lsu_wavefronts.avg.pct_of_peak_sustained_elapsed",
+    [METRIC_L2_USE] = "lts__throughput.avg.pct_of_peak_sustained_elapsed",
+    [METRIC_ACTIVE_SHARE] = "sm__cycles_active.avg.pct_of_peak_sustained_elapsed",
+    [METRIC_SHARED_WAVEFRONTS] = "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum",
+    [METRIC_LOCAL_LOAD_SECTORS] = "l1tex__t_sectors_pipe_lsu_mem_local_op_ld.sum",
+    [METRIC_LOCAL_STORE_SECTORS] = "l1tex__t_sectors_pipe_lsu_mem_local_op_st.sum",
+    [METRIC_DEPENDENCY_STALLS] = "smsp__warp_issue_stalled_wait_per_warp_active.pct",
+    [METRIC_DRAM_PEAK] = "dram__bytes.sum.peak_sustained_elapsed.per_second",
+    [METRIC_ISSUE_PEAK] = "smsp__inst_executed.sum.peak_sustained_elapsed.per_second",
+    [METRIC_LOAD_EFFICIENCY] = "smsp__sass_average_data_bytes_per_sector_mem_global_op_ld.pct",
+    [METRIC_STORE_EFFICIENCY] = "smsp__sass_average_data_bytes_per_sector_mem_global_op_st.pct",
+    [METRIC_FP32_OPERATIONS] = "smsp__sass_thread_inst_executed_ops_fadd_fmul_ffma_pred_on.sum",
+    [METRIC_FP64_OPERATIONS] = "smsp__sass_thread_inst_executed_ops_dadd_dmul_dfma_pred_on.sum",
+    [METRIC_FP32_PEAK] =
+        "smsp__sass_thread_inst_executed_ops_fadd_fmul_ffma_pred_on.sum.peak_sustained_elapsed.per_second",
+    [METRIC_FP64_PEAK] =
+        "smsp__sass_thread_inst_executed_ops_dadd_dmul_dfma_pred_on.sum.peak_sustained_elapsed.per_second",
 };
 
 struct metric_set metric_set_of(const char *const *names) {

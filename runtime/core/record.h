@@ -52,6 +52,7 @@ struct record {
     bool is_complete;
     struct effort spent, saved;
     double tuning_s;
+    double began_at_s; /* since the epoch, of the attempt that made this record; or zero */
 };
 
 const char *status_name(enum status status);

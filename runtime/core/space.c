@@ -77,6 +77,17 @@ json_t *space_config(const struct space *space, size_t point) {
     return config;
 }
 
+json_t *space_params(const struct space *space) {
+    json_t *params = json_object();
+    for (const struct gputune_param *param = space->params; param < space->params + space->param_count; param++) {
+        json_t *values = json_array();
+        for (unsigned index = 0; index < param->value_count; index++)
+            json_array_append_new(values, value_to_json(&param->values[index]));
+        json_object_set_new(params, param->name, values);
+    }
+    return params;
+}
+
 static bool find_digit(const struct gputune_param *param, const json_t *json, unsigned *digit) {
     struct gputune_value wanted = {GPUTUNE_NUMBER, json_integer_value(json), json_string_value(json)};
     if (!json_is_integer(json))

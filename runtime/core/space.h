@@ -27,6 +27,8 @@ struct digest space_digest(const struct space *space);
 
 /* An object of names and values. It outlasts edits to the lists of values, as a point's number does not. */
 json_t *space_config(const struct space *space, size_t point);
+/* An object of names and their lists of values. */
+json_t *space_params(const struct space *space);
 bool space_find(const struct space *space, const json_t *config, size_t *point);
 
 /* "TILE=8 TYPE=float4" */

@@ -250,6 +250,7 @@ void decide(const struct visit *visit) {
     struct record record = record_of(visit);
     struct obstacle obstacle = {0};
     double began_s = clock_now_s(), budget_left_s = process->settings.budget_s - visit->site->account->spent_s;
+    record.began_at_s = clock_date_s();
     /* Or another thread's capture would forbid these calls, and be ruined by them. */
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     CUresult failure = driver.cuThreadExchangeStreamCaptureMode(&mode);

@@ -60,10 +60,14 @@ static json_t *variants(const struct record *record) {
     return all;
 }
 
+static json_t *moment(double date_s) {
+    return date_s > 0 ? json_real(date_s) : json_null();
+}
+
 static json_t *trial_moments(const struct record *record) {
     json_t *all = json_array();
     LIST_EACH (result, record->results)
-        json_array_append_new(all, result->tried_at_s > 0 ? json_real(result->tried_at_s) : json_null());
+        json_array_append_new(all, moment(result->tried_at_s));
     return all;
 }
 
@@ -89,6 +93,8 @@ static json_t *entry_of(const struct record *record) {
                                             json_from_bytes(record->search_note.text), "bottleneck",
                                             bottleneck_name(record_find(record, record->winner)->counters) ?: ""));
     json_object_set_new(entry, "tried_at_s", trial_moments(record));
+    json_object_set_new(entry, "began_at_s", moment(record->began_at_s));
+    json_object_set_new(entry, "params", space_params(&record->space));
     return entry;
 }
 

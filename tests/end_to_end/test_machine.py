@@ -105,7 +105,7 @@ def test_counters_are_read_for_the_original_and_the_finalists(gpu):
 
 def test_metric_that_the_chip_lacks_is_left_out(fake_gpu):
     counters = fake_gpu.tune(twice(), GPUTUNE_COUNTERS="auto")[1]["best"]["counters"]
-    assert list(counters.values()) == list(range(1, 22)) and not any("fp64" in name for name in counters)
+    assert list(counters.values()) == list(range(1, 38)) and not any("fp64" in name for name in counters)
 
 
 def test_denied_counters_do_not_stop_tuning(fake_gpu):
