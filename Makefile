@@ -19,7 +19,7 @@ LINK = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(fil
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
 PARSERS = $(patsubst grammar/%.y,$(BUILD)/grammar/%.tab,$(wildcard grammar/*.y))
-HEADERS = $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/gputune/*))
+HEADERS = $(patsubst runtime/%,$(BUILD)/%,$(shell find runtime/include -type f))
 PRODUCT = bin/gtpp bin/gputune lib/libgputune.so libexec/gputune-worker libexec/gputune-builder $(HEADERS:$(BUILD)/%=%)
 SAMPLES = $(patsubst %.cu,$(BUILD)/%,$(wildcard samples/*.cu))
 

@@ -41,6 +41,7 @@ static bool plan_site(struct site *site, const struct analysis_terms *terms) {
         variables_plan(site);
     else
         twins_plan(site);
+    excerpt_plan(site);
     keys_compute(site, terms->flags);
     return combinations_plan(site, terms);
 }

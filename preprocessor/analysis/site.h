@@ -87,6 +87,7 @@ bool checks_pass(struct site *site);
 void twins_plan(struct site *site);
 void dispatch_plan(struct site *site);
 void variables_plan(struct site *site);
+void excerpt_plan(struct site *site);
 void keys_compute(struct site *site, const char *flags);
 bool combinations_plan(struct site *site, const struct analysis_terms *terms);
 

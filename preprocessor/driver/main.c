@@ -1,6 +1,7 @@
 /* gtpp: nvcc, with '#pragma gputune' expanded. */
 #include "analysis/analyse.h"
 #include "base/files.h"
+#include "driver/api.h"
 #include "driver/build.h"
 #include "driver/cache.h"
 #include "driver/process.h"
@@ -110,6 +111,7 @@ static bool examine_source(struct command *command, struct command_argument *arg
     bool is_piped = string_equal(argument->value, "-");
     if (!emits && !is_piped && !survey_may_find_directive(arena, argument->value, &options))
         return true;
+    api_provide_if_used(command, argument->value);
     size_t length = 0;
     const char *text = is_piped ? process_peek_input(arena, &length) : file_read(arena, argument->value, &length);
     if (!text && (emits || is_piped || errno == EFBIG))
@@ -189,6 +191,8 @@ static int forward_untouched(const struct command *command, string_list words) {
     VECTOR_PUSH(arena, all, command->nvcc);
     VECTOR_EACH (word, words)
         VECTOR_PUSH(arena, all, *word);
+    VECTOR_EACH (word, command->added_words)
+        VECTOR_PUSH(arena, all, *word);
     process_replace(arena, all);
     return fail("cannot run ", arena_format(arena, "%s: %s", all.items[0], strerror(errno)));
 }
@@ -201,10 +205,12 @@ static bool has_cuda_source(const struct command *command) {
 }
 
 /* nvcc gives such a file to the host compiler, which ignores a directive without a word. */
-static void warn_of_host_source(struct arena *arena, const struct command_argument *argument) {
+static void examine_host_source(struct command *command, const struct command_argument *argument) {
     const char *suffix = argument->role == ROLE_INPUT ? strrchr(argument->value, '.') : NULL;
     const char *text =
-        suffix && string_among(suffix, ".c .cc .cpp .cxx") ? file_read(arena, argument->value, NULL) : NULL;
+        suffix && string_among(suffix, ".c .cc .cpp .cxx") ? file_read(command->arena, argument->value, NULL) : NULL;
+    if (text)
+        api_provide_if_used(command, argument->value);
     if (text && strstr(text, "pragma gputune"))
         fprintf(stderr,
                 "%s: warning: directives have no effect here, because the file is not compiled as CUDA; name it .cu, "
@@ -221,7 +227,7 @@ static int run(struct arena *arena, const struct invocation *invocation) {
     bool is_sound = true;
     VECTOR_EACH (argument, command.arguments) {
         if (!command_is_cuda_source(&command, argument))
-            warn_of_host_source(arena, argument);
+            examine_host_source(&command, argument);
         else if (!command_find(&command, ROLE_COMPILES_NOTHING))
             is_sound &= examine_source(&command, argument, invocation, &inputs);
     }

@@ -1,4 +1,4 @@
-/* Follows whatever looks like an #include, in comments and dead branches too, and looks for the word "gputune".
+/* Follows whatever looks like an #include, in comments and dead branches too, and looks for a word.
  * It finds headers as syntax/unit.c does, so it reads all the files that that would, and perhaps more. */
 #include "driver/survey.h"
 
@@ -12,6 +12,7 @@
 struct survey {
     struct arena *arena;
     const struct unit_options *options;
+    const char *word;
     struct table tried;  /* from each path, as it was spelled, to `present` or `absent` */
     struct table queued; /* the identities of the files in `paths` */
     string_list paths;
@@ -73,7 +74,7 @@ static bool follow_include(struct survey *survey, const char *name, const char *
 static bool is_plain_text(struct survey *survey, const char *text, size_t length, const char *own_folder) {
     static const char word[] = "include";
     const char *end = text + length;
-    if (memmem(text, length, "gputune", strlen("gputune")))
+    if (memmem(text, length, survey->word, strlen(survey->word)))
         return false;
     while ((text = memmem(text, (size_t)(end - text), word, strlen(word)))) {
         text += strlen(word);
@@ -98,9 +99,10 @@ static bool is_plain_file(struct survey *survey, const char *path) {
     return is_plain;
 }
 
-bool survey_may_find_directive(struct arena *arena, const char *path, const struct unit_options *options) {
-    struct survey survey = {.arena = arena, .options = options, .tried = {.arena = arena}, .queued = {.arena = arena}};
-    if (options->definitions && strstr(options->definitions, "gputune"))
+static bool may_find(struct arena *arena, const char *path, const struct unit_options *options, const char *word) {
+    struct survey survey = {
+        .arena = arena, .options = options, .word = word, .tried = {.arena = arena}, .queued = {.arena = arena}};
+    if (options->definitions && strstr(options->definitions, word))
         return true;
     add_path(&survey, path);
     VECTOR_EACH (name, options->forced_includes)
@@ -109,4 +111,12 @@ bool survey_may_find_directive(struct arena *arena, const char *path, const stru
         if (!is_plain_file(&survey, survey.paths.items[index]))
             return true;
     return false;
+}
+
+bool survey_may_find_directive(struct arena *arena, const char *path, const struct unit_options *options) {
+    return may_find(arena, path, options, "gputune");
+}
+
+bool survey_may_find_api(struct arena *arena, const char *path, const struct unit_options *options) {
+    return may_find(arena, path, options, "gputune.h");
 }

@@ -101,10 +101,11 @@ static void add_prologue(const struct emitter *emitter, struct text *out) {
     /* With -rdc, the linker drops a static kernel that only templates refer to, so a plain function does. */
     text_format(out,
                 "static __global__ void %s() {}\nstatic const void *gputune_marker() { return (const void *)%s; }\n"
-                "static const gputune_global *gputune_globals;\n#define GPUTUNE_THIS_MODULE {",
+                "static const gputune_global *gputune_globals;\n#define GPUTUNE_LIBRARY ",
                 marker, marker);
     text_add_quoted(out, arena_format(emitter->arena, "%s/lib/libgputune.so", prefix));
-    text_add(out, ", ::gputune_marker(), ::gputune_globals}\n");
+    text_add(out, "\n#define GPUTUNE_THIS_MODULE {GPUTUNE_LIBRARY, ::gputune_marker(), ::gputune_globals}\n"
+                  "GPUTUNE_TELL_LIBRARY_PATH\n");
     text_add(out, text_string(&emitter->prologue));
 }
 

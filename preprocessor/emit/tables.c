@@ -1,5 +1,7 @@
 #include "emit/tables.h"
 
+#include <string.h>
+
 void tables_emit_text(struct text *out, const char *string) {
     if (string)
         text_add_quoted(out, string);
@@ -64,10 +66,36 @@ static void emit_site(struct text *out, const struct plan_site *site, size_t for
                 site->absolute_tolerance, site->relative_tolerance, form, site->params.count);
 }
 
+/* All but plain characters are escaped: nvcc warns of bytes that are not UTF-8, and tools that search a source for
+ * launches or directives should find none here. */
+static void emit_line_text(struct text *out, struct location line) {
+    text_add(out, "\"");
+    for (const char *at = line.source->text + line.begin; at < line.source->text + line.end && *at != '\n'; at++) {
+        if (*at >= ' ' && *at <= '~' && !strchr("\"\\?#<@", *at))
+            text_append(out, at, 1);
+        else
+            text_format(out, "\\%03o", (unsigned char)*at);
+    }
+    text_add(out, "\"");
+}
+
+static void emit_excerpt(struct text *out, const struct plan_site *site) {
+    text_add(out, "static const gputune_line gputune_excerpt[] = {");
+    VECTOR_EACH (line, site->excerpt) {
+        text_add(out, "{");
+        tables_emit_text(out, line->source->path);
+        text_format(out, "%zu, ", source_line(line->source, line->begin));
+        emit_line_text(out, *line);
+        text_add(out, "}, ");
+    }
+    text_add(out, "{nullptr, 0, nullptr}};\n");
+}
+
 void tables_emit(struct text *out, const struct plan_site *site) {
     size_t forms = site_tunes_block(site) ? 3 : 1;
     for (size_t form = 0; form < forms; form++)
         emit_params(out, site, form);
+    emit_excerpt(out, site);
     text_add(out, "static const gputune_combination gputune_combinations[] = {");
     VECTOR_EACH (combination, site->combinations) {
         text_add(out, "{");
@@ -129,5 +157,6 @@ void tables_emit_meeting(struct text *out, const struct plan_site *site) {
                 "gputune_original_values, %s, %zu, GPUTUNE_HAS_STREAM_PER_THREAD, ",
                 form, form, site->keys.count ? "gputune_keys" : "nullptr", site->keys.count);
     tables_emit_text(out, site->metric);
-    text_add(out, site->recipe ? "&gputune_site_recipe}" : "nullptr}");
+    text_add(out, site->recipe ? "&gputune_site_recipe" : "nullptr");
+    text_add(out, ", gputune_excerpt}");
 }

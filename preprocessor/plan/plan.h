@@ -173,6 +173,7 @@ struct plan_site {
     bool calls_external_code, kernel_is_elsewhere;
     struct location statement; /* for a region, the empty place before it */
     VECTOR(struct location) directive_lines;
+    location_list excerpt;      /* lines for people to read */
     const char *enabling_macro; /* if the directive is under a conditional that the launch is not */
 
     VECTOR(struct plan_param) params;

@@ -11,7 +11,7 @@
 #include "system/paths.h"
 #include <stdint.h>
 
-#define WORKER_GREETING "gputune-worker " GPUTUNE_VERSION ", protocol 3"
+#define WORKER_GREETING "gputune-worker " GPUTUNE_VERSION ", protocol 4"
 
 enum {
     GRANULE_BYTES = 2 << 20, /* the unit in which GPU memory is mapped */
@@ -105,5 +105,6 @@ struct reply {
     double time_us;
     uint64_t poisoned_strides;
     double counters[METRIC_COUNT];
+    struct resources resources; /* comes with the counters */
     struct phrase message;
 };

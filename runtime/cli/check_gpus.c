@@ -5,6 +5,7 @@
 #include "cli/page.h"
 #include "gpu/counters.h"
 #include "gpu/device.h"
+#include "gpu/profiler.h"
 #include "runners/connection.h"
 #include <stdlib.h>
 
@@ -70,7 +71,7 @@ static void check_counters(struct checkup *checkup, struct patient *patient) {
         return checkup_tell(checkup, GRADE_OK, "counters", "read on %s", patient->subject.text);
     checkup_tell(checkup, GRADE_WARNING, "counters", "%s", failure.text);
     checkup_advise("%s. Tuning works without counters, and GPUTUNE_COUNTERS=off spares the attempt",
-                   counters_are_denied()
+                   profiler_was_denied()
                        ? "run as root, or put 'options nvidia NVreg_RestrictProfilingToAdminUsers=0' in a file in "
                          "/etc/modprobe.d and reboot; start a container with --cap-add SYS_ADMIN"
                        : "install the toolkit's CUPTI, and stop other profilers and monitors");

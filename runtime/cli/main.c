@@ -13,6 +13,7 @@ static const struct command {
     int (*run)(int count, char **words);
 } commands[] = {
     {"log", "show what the last tuned program did", command_log},
+    {"explain", "say why the winner won, and what to try next", command_explain},
     {"tune", "run the tuner on a recorded space, without a GPU", command_tune},
     {"doctor", "check that this machine can tune, and say how to mend what is amiss", command_doctor},
     {"clean", "remove stored results, logs and compiled code", command_clean},

@@ -50,6 +50,10 @@ struct phrase count_text(double count, const char *noun) {
     return phrase_format("%.0f %s%s", count, noun, count == 1 ? "" : "s");
 }
 
+const char *list_separator(size_t index, size_t count) {
+    return index == 0 ? "" : index + 1 == count ? " and " : ", ";
+}
+
 struct phrase amount_text(double amount, const char *unit) {
     static const char *const prefixes[] = {"", "k", "M", "G", "T"};
     size_t step = 0;

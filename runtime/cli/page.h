@@ -14,5 +14,7 @@ double field_number(const json_t *object, const char *name);
 
 /* "1 trial", "3 trials" */
 struct phrase count_text(double count, const char *noun);
+/* What comes before this one of `count` items, as in "a, b and c". */
+const char *list_separator(size_t index, size_t count);
 /* "12.6 MB", or with an empty unit "12.6 M" */
 struct phrase amount_text(double amount, const char *unit);

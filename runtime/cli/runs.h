@@ -4,6 +4,9 @@
 #include "system/paths.h"
 #include <jansson.h>
 
+#define SITE_USAGE "  SITE         NAME or FILE:LINE, and then /N for only its Nth shape\n"
+#define RUN_USAGE "  --run RUN    a log's file, or its number in gputune log --list (default 1)\n"
+
 struct runs {
     struct path folder; /* that the names begin at */
     item_list logs;     /* the newest first; free its items */

@@ -70,13 +70,17 @@ static void show_search(const json_t *entry) {
     page_line("  search     ", "%s", field_text(entry, "search_note"));
 }
 
-static void show_entry(const json_t *entry, bool lists_all) {
+void show_heading(const json_t *entry) {
     const char *device = field_text(entry, "device");
     double line = field_number(entry, "line");
     putchar('\n');
     page_line("", "%s (%s%s)%s%s", field_text(entry, "name"), field_text(entry, "file"),
               line > 0 ? phrase_format(":%.0f", line).text : "", *device ? " on " : "", device);
     page_line("  shape      ", "%s", field_text(entry, "shape"));
+}
+
+static void show_entry(const json_t *entry, bool lists_all) {
+    show_heading(entry);
     show_winner(entry);
     show_search(entry);
     show_cost(entry);
@@ -85,12 +89,18 @@ static void show_entry(const json_t *entry, bool lists_all) {
     show_rejections(entry, lists_all);
 }
 
-void show_log(const json_t *log, bool lists_all) {
+void show_run(const json_t *log) {
     size_t index;
     const json_t *item;
     page_line("", "Run of %s at %s", field_text(log, "program"), field_text(log, "started"));
     json_array_foreach (json_object_get(log, "notes"), index, item)
         page_line("Note: ", "%s", json_string_value(item) ?: "");
+}
+
+void show_log(const json_t *log, bool lists_all) {
+    size_t index;
+    const json_t *item;
+    show_run(log);
     json_array_foreach (json_object_get(log, "sites"), index, item)
         show_entry(item, lists_all);
 }

@@ -40,11 +40,23 @@ const char *const metric_names[METRIC_COUNT + 1] = {
     [METRIC_STORE_EFFICIENCY] = "smsp__sass_average_data_bytes_per_sector_mem_global_op_st.pct",
     [METRIC_FP32_OPERATIONS] = "smsp__sass_thread_inst_executed_ops_fadd_fmul_ffma_pred_on.sum",
     [METRIC_FP64_OPERATIONS] = "smsp__sass_thread_inst_executed_ops_dadd_dmul_dfma_pred_on.sum",
+    [METRIC_FP32_FUSED] = "smsp__sass_thread_inst_executed_op_ffma_pred_on.sum",
+    [METRIC_FP64_FUSED] = "smsp__sass_thread_inst_executed_op_dfma_pred_on.sum",
     [METRIC_FP32_PEAK] =
         "smsp__sass_thread_inst_executed_ops_fadd_fmul_ffma_pred_on.sum.peak_sustained_elapsed.per_second",
     [METRIC_FP64_PEAK] =
         "smsp__sass_thread_inst_executed_ops_dadd_dmul_dfma_pred_on.sum.peak_sustained_elapsed.per_second",
 };
+
+void metrics_add_static(json_t *counters, struct resources resources, size_t blocks, size_t threads,
+                        size_t shared_bytes) {
+    if (resources.registers)
+        json_object_update_new(counters,
+                               json_pack("{si sI si sI sI}", STATIC_REGISTERS, resources.registers, STATIC_SHARED_BYTES,
+                                         (json_int_t)shared_bytes + resources.shared_bytes, STATIC_LOCAL_BYTES,
+                                         resources.local_bytes, STATIC_BLOCKS, (json_int_t)blocks, STATIC_THREADS,
+                                         (json_int_t)threads));
+}
 
 struct metric_set metric_set_of(const char *const *names) {
     struct metric_set set = {0};

@@ -1,5 +1,7 @@
 /* The hardware counters that are read for the original and the finalists. */
 #pragma once
+#include "core/resources.h"
+#include <jansson.h>
 
 enum metric {
     METRIC_DRAM_READ,
@@ -39,6 +41,8 @@ enum metric {
     METRIC_STORE_EFFICIENCY,
     METRIC_FP32_OPERATIONS,
     METRIC_FP64_OPERATIONS,
+    METRIC_FP32_FUSED,
+    METRIC_FP64_FUSED,
     METRIC_FP32_PEAK,
     METRIC_FP64_PEAK,
     METRIC_COUNT,
@@ -46,6 +50,17 @@ enum metric {
 
 /* As CUPTI and Nsight Compute name them, and so the log; then null. */
 extern const char *const metric_names[METRIC_COUNT + 1];
+
+/* What is known of a launch without running it. These stand among its counters. */
+#define STATIC_REGISTERS "static.registers"
+#define STATIC_SHARED_BYTES "static.shared_bytes"
+#define STATIC_LOCAL_BYTES "static.local_bytes"
+#define STATIC_BLOCKS "static.blocks"
+#define STATIC_THREADS "static.threads_per_block"
+
+/* `shared_bytes` is the dynamic part. */
+void metrics_add_static(json_t *counters, struct resources resources, size_t blocks, size_t threads,
+                        size_t shared_bytes);
 
 enum { LONGEST_METRIC_NAME = 160 };
 

@@ -2,6 +2,7 @@
 #pragma once
 #include "core/index.h"
 #include "core/list.h"
+#include "core/resources.h"
 #include "core/space.h"
 
 enum status {
@@ -37,6 +38,8 @@ struct effort {
 struct record {
     const char *name, *file, *device;
     unsigned line;
+    const struct gputune_line *excerpt; /* may be null */
+    struct capacity capacity;
     struct phrase shape;
     struct space space;
 

@@ -1,4 +1,4 @@
-/* Hardware counters, from CUPTI's range profiler. CUPTI is loaded at the first use, and never in a tuned program. */
+/* The hardware counters of one kernel that can be run again and again. A tuned program leaves this to the worker. */
 #pragma once
 #include "core/metrics.h"
 #include "gpu/driver.h"
@@ -14,8 +14,6 @@ bool counters_prepare(const struct metric_set *set);
 /* Gives NaN for a metric that the chip lacks. */
 bool counters_read(const struct metric_set *set, const struct counted_work *work, double values[METRIC_COUNT],
                    struct phrase *failure);
-/* Whether a reading has failed for want of permission. */
-bool counters_are_denied(void);
 /* Turning the profiler on and off costs far more than a reading, so it stays on until this. Left on, it would slow the
  * launches that are timed. */
 void counters_stop(void);

@@ -7,7 +7,11 @@ CUresult device_read(CUdevice handle, struct device *device) {
         CUdevice_attribute attribute;
         int *value;
     } wanted[] = {
-        {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &device->multiprocessors},
+        {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &device->capacity.multiprocessors},
+        {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, &device->capacity.threads},
+        {CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, &device->capacity.blocks},
+        {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, &device->capacity.registers},
+        {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, &device->capacity.shared_bytes},
         {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &device->major_version},
         {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &device->minor_version},
         {CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, &device->compute_mode},
@@ -33,7 +37,7 @@ CUresult device_read(CUdevice handle, struct device *device) {
 struct digest device_kind(const struct device *device) {
     struct digest kind = {0};
     digest_add_text(&kind, device->name);
-    digest_add_number(&kind, device->multiprocessors);
+    digest_add_number(&kind, device->capacity.multiprocessors);
     digest_add_number(&kind, device->driver_version);
     return kind;
 }

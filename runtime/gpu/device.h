@@ -7,8 +7,9 @@ struct device {
     bool is_known;
     CUuuid uuid;
     char name[128];
-    int driver_version, major_version, minor_version, multiprocessors, compute_mode, uses_mps;
+    int driver_version, major_version, minor_version, compute_mode, uses_mps;
     int most_threads, most_shared_bytes, largest_block[3], largest_grid[3];
+    struct capacity capacity;
 };
 
 CUresult device_read(CUdevice handle, struct device *device);

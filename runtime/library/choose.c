@@ -2,6 +2,7 @@
 #include "library/decide.h"
 
 #include "library/loaded.h"
+#include "library/pause.h"
 #include "library/room.h"
 #include "runners/moment.h"
 #include <string.h>
@@ -99,12 +100,13 @@ static bool take_work_mutex(const struct visit *visit) {
     return pthread_mutex_timedlock(&visit->process->work_mutex, &until) == 0;
 }
 
-static void decide_if_due(const struct visit *visit) {
+static void decide_if_due(struct visit *visit) {
     struct shape_state state = look_at_shape(visit, true);
     if (state.is_settled || state.launches_to_skip || (state.attempts && site_is_being_captured(visit->meeting.call)))
         return;
-    if (!take_work_mutex(visit))
+    if ((state.has_met_pause && pause_is_on()) || !take_work_mutex(visit))
         return;
+    visit->is_paused = pause_is_on();
     if (!look_at_shape(visit, false).is_settled)
         decide(visit);
     pthread_mutex_unlock(&visit->process->work_mutex);
@@ -194,12 +196,13 @@ static void choose(struct process *process, const struct gputune_call *call, str
 /* Such a program's structs end before the members that later versions have added. */
 static void choose_for_older_version(struct process *process, const struct gputune_call *call,
                                      struct gputune_choice *choice) {
-    bool is_first = call->abi_version == 1;
-    size_t choice_size = is_first ? offsetof(struct gputune_choice, kernel) : sizeof *choice;
+    size_t call_size = call->abi_version == 1   ? offsetof(struct gputune_call, metric)
+                       : call->abi_version == 2 ? offsetof(struct gputune_call, open_captures)
+                                                : offsetof(struct gputune_call, excerpt);
+    size_t choice_size = call->abi_version == 1 ? offsetof(struct gputune_choice, kernel) : sizeof *choice;
     struct gputune_call whole_call = {0};
     struct gputune_choice whole_choice = {0};
-    memcpy(&whole_call, call,
-           is_first ? offsetof(struct gputune_call, metric) : offsetof(struct gputune_call, open_captures));
+    memcpy(&whole_call, call, call_size);
     memcpy(&whole_choice, choice, choice_size);
     choose(process, &whole_call, &whole_choice);
     memcpy(choice, &whole_choice, choice_size);
@@ -208,9 +211,8 @@ static void choose_for_older_version(struct process *process, const struct gputu
 __attribute__((visibility("default"))) gputune_choose_function gputune_choose;
 
 void gputune_choose(const struct gputune_call *call, struct gputune_choice *choice) {
-    static __thread bool is_inside; /* a reference or a helper may itself reach a site */
     struct process *process = process_get();
-    if (is_inside)
+    if (is_choosing)
         return;
     choice->is_lasting = true;
     if (process->is_forked_child)
@@ -218,7 +220,7 @@ void gputune_choose(const struct gputune_call *call, struct gputune_choice *choi
     if (call->abi_version > GPUTUNE_ABI_VERSION)
         return process_note(process,
                             "running the originals, because the program was built by a newer gtpp; upgrade gputune");
-    is_inside = true;
+    is_choosing = true;
     (call->abi_version < GPUTUNE_ABI_VERSION ? choose_for_older_version : choose)(process, call, choice);
-    is_inside = false;
+    is_choosing = false;
 }

@@ -11,7 +11,6 @@
 #include "system/clock.h"
 #include "system/trust.h"
 #include "tuner/tuner.h"
-#include <stdlib.h>
 
 enum { MOST_DOUBLINGS = 20 };
 
@@ -21,6 +20,8 @@ static struct record record_of(const struct visit *visit) {
     record.name = call->site->name;
     record.file = call->site->file;
     record.line = call->site->line;
+    record.excerpt = call->excerpt;
+    record.capacity = visit->meeting.device ? visit->meeting.device->capacity : (struct capacity){0};
     record.device = visit->meeting.device ? visit->meeting.device->name : "";
     record.shape = phrase_format("%s%s", visit->shape && visit->shape->is_class ? "any like " : "",
                                  shape_describe(call->written).text);
@@ -76,21 +77,11 @@ static struct store_keys keys_of(const struct visit *visit, const char *metric) 
     return keys;
 }
 
-/* Such a tool would count the trials as the program's, and hold the counters. */
-static bool is_under_tool(void) {
-    static const char *const signs[] = {"CUDA_INJECTION64_PATH", "NV_SANITIZER_INJECTION_PORT_BASE",
-                                        "NV_COMPUTE_PROFILER_PERFWORKS_DIR", "NSYS_PROFILING_SESSION_ID"};
-    for (size_t index = 0; index < COUNT_OF(signs); index++)
-        if (getenv(signs[index]))
-            return true;
-    return false;
-}
-
 static void check_machine(const struct visit *visit, struct obstacle *obstacle) {
     const struct device *device = visit->meeting.device;
     if (visit->process->settings.mode == MODE_USE)
         obstruct(obstacle, OBSTACLE_MACHINE, "GPUTUNE_MODE is use, and the store has no decision for this launch");
-    if (is_under_tool())
+    if (process_is_under_tool())
         obstruct(obstacle, OBSTACLE_MACHINE, "a profiler or sanitizer is attached; run once without it to tune");
     if (!*visit->process->settings.folder.text)
         obstruct(obstacle, OBSTACLE_MACHINE, "there is no folder for the store; set GPUTUNE_DIR");
@@ -105,6 +96,8 @@ static void check_machine(const struct visit *visit, struct obstacle *obstacle) 
 
 static void check_moment(const struct visit *visit, double budget_left_s, struct obstacle *obstacle) {
     const struct gputune_call *call = visit->meeting.call;
+    if (visit->is_paused)
+        obstruct(obstacle, OBSTACLE_INPUT, "the program had paused tuning, or was reading counters (gputune.h)");
     if (call->has_pending_error)
         obstruct(obstacle, OBSTACLE_INPUT,
                  "the program has a CUDA error that it has not read yet, and trials would clear it");
@@ -223,12 +216,17 @@ static void remember(const struct visit *visit, const struct record *record, con
                      bool has_budget) {
     struct shape_state *shape = visit->shape;
     bool may_pass = obstacle->kind == OBSTACLE_INPUT || obstacle->kind == OBSTACLE_BUSY;
+    bool store_suffices = record->decision == DECISION_CACHED && record->is_complete &&
+                          !(visit->is_paused && visit->process->settings.mode == MODE_RETUNE);
     shape->winner = record->winner;
     shape->signature = record_find(record, record->winner)->signature;
-    shape->is_settled = !may_pass || !has_budget || (record->decision == DECISION_CACHED && record->is_complete);
+    shape->is_settled = !may_pass || !has_budget || store_suffices;
+    shape->tuning_s = record->tuning_s;
+    shape->has_met_pause = visit->is_paused;
+    if (visit->is_paused)
+        return;
     shape->launches_to_skip = (1UL << shape->attempts) - 1;
     shape->attempts += shape->attempts < MOST_DOUBLINGS;
-    shape->tuning_s = record->tuning_s;
 }
 
 /* One line for a site's first winner, and one for the first thing that the user could mend. */

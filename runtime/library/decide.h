@@ -10,7 +10,8 @@ struct visit {
     struct site_state *site;
     struct shape_state *shape;
     struct kernel_terms terms; /* of the kernel as written */
-    bool *has_run;             /* see gputune_choice */
+    bool is_paused;
+    bool *has_run; /* see gputune_choice */
 };
 
 /* The caller holds the work mutex, and not the state mutex. */

@@ -4,7 +4,9 @@
 #include "log/console.h"
 #include "system/descriptors.h"
 #include "system/trust.h"
+#include <stdlib.h>
 
+__thread bool is_choosing;
 static struct process process = {.state_mutex = PTHREAD_MUTEX_INITIALIZER, .work_mutex = PTHREAD_MUTEX_INITIALIZER};
 
 static void mark_forked_child(void) {
@@ -47,6 +49,15 @@ __attribute__((destructor)) static void finish_log(void) {
 void process_write_log_if_due(struct process *own) {
     log_write_if_due(&own->log);
     caps_enforce(&own->settings);
+}
+
+bool process_is_under_tool(void) {
+    static const char *const signs[] = {"CUDA_INJECTION64_PATH", "NV_SANITIZER_INJECTION_PORT_BASE",
+                                        "NV_COMPUTE_PROFILER_PERFWORKS_DIR", "NSYS_PROFILING_SESSION_ID"};
+    for (size_t index = 0; index < COUNT_OF(signs); index++)
+        if (getenv(signs[index]))
+            return true;
+    return false;
 }
 
 static CUresult current_device(const struct gputune_call *call, CUdevice *handle) {

@@ -25,7 +25,12 @@ struct process {
     struct connection connection;
 };
 
+/* Whether this thread is inside the library, from where a reference or a trial may reach a site or gputune.h. */
+extern __thread bool is_choosing;
+
 struct process *process_get(void);
+/* Whether a profiler or a sanitizer is attached. It would count trials as the program's, and hold the counters. */
+bool process_is_under_tool(void);
 /* The calling thread's GPU; null with an obstacle. */
 const struct device *process_device(struct process *process, const struct gputune_call *call,
                                     struct obstacle *obstacle);

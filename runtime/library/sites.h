@@ -16,6 +16,7 @@ struct shape_state {
     /* After each vain attempt, twice as many launches pass before the next. */
     unsigned attempts;
     size_t launches_to_skip;
+    bool has_met_pause; /* in its last attempt, which does not count; the next comes as soon as the pause ends */
     double tuning_s;
 };
 

@@ -1,6 +1,6 @@
 #include "log/log.h"
 
-#include "search/bottleneck.h"
+#include "log/diagnosis.h"
 #include "system/clock.h"
 #include "system/files.h"
 #include <errno.h>
@@ -71,6 +71,21 @@ static json_t *trial_moments(const struct record *record) {
     return all;
 }
 
+static json_t *source_lines(const struct record *record) {
+    json_t *all = json_array();
+    for (const struct gputune_line *line = record->excerpt; line && line->file; line++)
+        json_array_append_new(all, json_pack("{so si so}", "file", json_from_bytes(line->file), "line",
+                                             (int)line->number, "text", json_from_bytes(line->text)));
+    return all;
+}
+
+static json_t *multiprocessors(struct capacity capacity) {
+    if (!capacity.multiprocessors)
+        return json_null();
+    return json_pack("{si si si si si}", "count", capacity.multiprocessors, "threads", capacity.threads, "blocks",
+                     capacity.blocks, "registers", capacity.registers, "shared_bytes", capacity.shared_bytes);
+}
+
 static json_t *entry_of(const struct record *record) {
     const struct effort *spent = &record->spent, *saved = &record->saved;
     json_t *entry =
@@ -91,10 +106,12 @@ static json_t *entry_of(const struct record *record) {
     json_object_update_new(entry, json_pack("{sI so so ss}", "compiles_run", (json_int_t)spent->compiles, "minimized",
                                             json_from_bytes(record->metric ?: "time"), "search_note",
                                             json_from_bytes(record->search_note.text), "bottleneck",
-                                            bottleneck_name(record_find(record, record->winner)->counters) ?: ""));
+                                            diagnose(json_object_get(entry, "best")).name));
     json_object_set_new(entry, "tried_at_s", trial_moments(record));
     json_object_set_new(entry, "began_at_s", moment(record->began_at_s));
     json_object_set_new(entry, "params", space_params(&record->space));
+    json_object_set_new(entry, "source", source_lines(record));
+    json_object_set_new(entry, "multiprocessors", multiprocessors(record->capacity));
     return entry;
 }
 

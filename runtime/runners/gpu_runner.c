@@ -146,7 +146,7 @@ static json_t *count(struct runner *runner, size_t point, const char *const *nam
     if (launch && !replica_ask(&self->replica, (struct request){REQUEST_COUNT, 0}, launch, &reply))
         reply = (struct reply){.outcome = OUTCOME_FAILED, .message = runner->obstacle.reason};
     runner->obstacle.kind = OBSTACLE_NONE;
-    if (reply.outcome != OUTCOME_DONE) {
+    if (!launch || reply.outcome != OUTCOME_DONE) {
         *note = reply.message;
         return NULL;
     }
@@ -154,6 +154,8 @@ static json_t *count(struct runner *runner, size_t point, const char *const *nam
     for (size_t metric = 0; names[metric]; metric++)
         if (isfinite(reply.counters[metric]))
             json_object_set_new(counters, names[metric], json_real(reply.counters[metric]));
+    metrics_add_static(counters, reply.resources, volume_of(launch->grid), volume_of(launch->block),
+                       launch->shared_bytes);
     return counters;
 }
 

@@ -51,8 +51,8 @@ static bool is_one_number(const struct buffer *buffer) {
     return buffer->part && (buffer->is_growth || buffer->piece.size == element_size(buffer->type));
 }
 
-/* Needs nothing from the host. */
-static bool find_stray_write(const struct judge *judge, struct phrase *detail) {
+/* Returns the buffer, or the count of them for none. Needs nothing from the host. */
+static size_t find_stray_write(const struct judge *judge, struct phrase *detail) {
     for (size_t index = 0; index < buffer_count(judge); index++) {
         const struct buffer *buffer = buffer_at(judge, index);
         const struct summary *summary = &replica_summaries(judge->replica)[index];
@@ -69,9 +69,9 @@ static bool find_stray_write(const struct judge *judge, struct phrase *detail) {
         *detail = phrase_format(buffer->role == ROLE_CANARY ? "writes outside the allocation, at %s"
                                                             : "changes %s, which should stay as it is",
                                 place.text);
-        return true;
+        return index;
     }
-    return false;
+    return buffer_count(judge);
 }
 
 static struct digest verdict_key(const struct judge *judge, size_t index) {
@@ -147,15 +147,31 @@ static bool judge_buffer(struct judge *judge, size_t index, struct phrase *diffe
     return true;
 }
 
+/* The verdict stands already; this only adds the values, for the user. */
+static bool describe_stray_write(const struct judge *judge, size_t index, struct phrase *detail) {
+    struct judge exact = *judge;
+    struct phrase difference;
+    if (buffer_at(judge, index)->role == ROLE_CANARY || judge->standards[index].is_written)
+        return true;
+    exact.tolerance.is_exact = true;
+    if (!judge_buffer(&exact, index, &difference))
+        return false;
+    if (*difference.text)
+        phrase_add(detail, ": %s", difference.text);
+    return true;
+}
+
 /* Gives the verdict as far as the GPU alone can. */
 static bool run_launch(struct judge *judge, const struct gputune_launch *launch, struct verdict *verdict) {
     struct reply reply;
     if (!replica_ask(judge->replica, (struct request){REQUEST_RUN, 0}, launch, &reply))
         return false;
     *verdict = verdict_of_reply(&reply);
-    if (verdict->status == STATUS_OK && find_stray_write(judge, &verdict->detail))
-        verdict->status = STATUS_WRONG;
-    return true;
+    size_t stray = verdict->status == STATUS_OK ? find_stray_write(judge, &verdict->detail) : buffer_count(judge);
+    if (stray == buffer_count(judge))
+        return true;
+    verdict->status = STATUS_WRONG;
+    return describe_stray_write(judge, stray, &verdict->detail);
 }
 
 bool judge_launch(struct judge *judge, const struct gputune_launch *launch, struct verdict *verdict) {

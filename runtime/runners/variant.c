@@ -74,6 +74,10 @@ bool original_is_recomputed(const struct meeting *meeting) {
                         digest_of_operands(meeting->call->written, launch.argument_count));
 }
 
+size_t volume_of(const unsigned sides[3]) {
+    return (size_t)sides[0] * sides[1] * sides[2];
+}
+
 static void identify(const struct meeting *meeting, size_t point, struct gputune_launch *launch,
                      struct candidate *candidate) {
     const struct gputune_launch *written = meeting->call->written;
@@ -84,8 +88,8 @@ static void identify(const struct meeting *meeting, size_t point, struct gputune
         struct digest identity = variant_operands(launch);
         candidate->is_original = !candidate->is_on_demand && digest_equal(identity, variant_operands(written)) &&
                                  (launch->kernel == written->kernel || keeps_code(meeting, point));
-        candidate->blocks = (size_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
-        candidate->threads = (size_t)launch->block[0] * launch->block[1] * launch->block[2];
+        candidate->blocks = volume_of(launch->grid);
+        candidate->threads = volume_of(launch->block);
         candidate->dynamic_shared_bytes = launch->shared_bytes;
         digest_add_number(&identity, (uintptr_t)launch->kernel);
         candidate->identity = identity.low;

@@ -15,6 +15,8 @@ void variant_numbers(const struct space *space, size_t point, long long numbers[
 /* The case of the site's host code that describes it. */
 int variant_combination(const struct meeting *meeting, size_t point);
 bool variant_is_on_demand(const struct meeting *meeting, size_t point);
+/* The blocks of a grid, or the threads of a block. */
+size_t volume_of(const unsigned sides[3]);
 /* All of a launch but its kernel. */
 struct digest variant_operands(const struct gputune_launch *launch);
 /* The part of examining that needs no code. `launch` is room to work in. */

@@ -1,6 +1,7 @@
 #include "search/bottleneck.h"
 
 #include "core/list.h"
+#include "core/metrics.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,18 +42,15 @@ static const struct {
     enum quantity quantity;
     float scale;
 } quantities[] = {
-    {"static.threads_per_block", QUANTITY_THREADS, 1},
-    {"static.blocks", QUANTITY_BLOCKS, 1},
-    {"static.registers", QUANTITY_REGISTERS, 1},
+    {STATIC_THREADS, QUANTITY_THREADS, 1},
+    {STATIC_BLOCKS, QUANTITY_BLOCKS, 1},
+    {STATIC_REGISTERS, QUANTITY_REGISTERS, 1},
     {"sm__warps_active.avg.pct_of_peak_sustained_active", QUANTITY_OCCUPANCY, 0.01F},
     {"dram__sectors_read.sum", QUANTITY_DRAM_READ, SECTOR_BYTES},
     {"dram__sectors_write.sum", QUANTITY_DRAM_WRITTEN, SECTOR_BYTES},
     {"dram__bytes_read.sum", QUANTITY_DRAM_READ, 1},
     {"dram__bytes_write.sum", QUANTITY_DRAM_WRITTEN, 1},
 };
-
-/* Nsight Compute, too, blames latency when no unit reaches 60% of its peak. */
-static const double least_limiting_use = 0.6, low_occupancy = 0.3;
 
 struct profile profile_unknown(void) {
     struct profile profile;
@@ -101,22 +99,4 @@ const char *unit_name(enum unit unit) {
 
 bool unit_is_saturated(const struct profile *profile, enum unit unit) {
     return profile->use[unit] >= units[unit].saturation;
-}
-
-const char *bottleneck_name(const json_t *counters) {
-    struct profile profile = profile_unknown();
-    profile_read(&profile, counters);
-    const char *name = NULL;
-    double highest = 0;
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-        if (profile.use[unit] >= least_limiting_use && profile.use[unit] / units[unit].saturation > highest) {
-            highest = profile.use[unit] / units[unit].saturation;
-            name = units[unit].name;
-        }
-    }
-    /* That no unit is busy shows only if both memory and arithmetic were counted. */
-    if (name || isnan(profile.use[UNIT_DRAM]) || (isnan(profile.use[UNIT_ISSUE]) && isnan(profile.use[UNIT_FMA])))
-        return name;
-    return profile.quantities[QUANTITY_OCCUPANCY] < low_occupancy ? "latency, with too few warps to hide it"
-                                                                  : "latency";
 }

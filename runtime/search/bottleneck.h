@@ -1,4 +1,4 @@
-/* What a variant's counters say about the GPU's units: how busy each was, and which of them held the variant back. */
+/* What a variant's counters say about the GPU's units: how busy each was, and whether it could do more. */
 #pragma once
 #include <jansson.h>
 #include <stdbool.h>
@@ -43,6 +43,3 @@ void profile_read(struct profile *profile, const json_t *counters);
 const char *unit_name(enum unit unit);
 /* Whether the unit is as busy as real kernels can make it. */
 bool unit_is_saturated(const struct profile *profile, enum unit unit);
-
-/* A few words for what limits one variant, or null if its counters do not tell. */
-const char *bottleneck_name(const json_t *counters);

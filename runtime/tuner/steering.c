@@ -13,23 +13,13 @@ static const double counting_share = 0.1;
  */
 static const double earliest_counting_s = 2;
 
-static void add_static(json_t *counters, const char *name, size_t value) {
-    json_object_set_new(counters, name, json_integer((json_int_t)value));
-}
-
 static json_t *counters_of(const struct steering *steering, const struct result *result,
                            const struct candidate *candidate) {
     if (!steering->uses_counters)
         return NULL;
     json_t *counters = result->counters ? json_copy(result->counters) : json_object();
-    if (candidate->resources.registers) {
-        add_static(counters, "static.registers", candidate->resources.registers);
-        add_static(counters, "static.shared_bytes",
-                   candidate->resources.shared_bytes + candidate->dynamic_shared_bytes);
-        add_static(counters, "static.local_bytes", candidate->resources.local_bytes);
-        add_static(counters, "static.blocks", candidate->blocks);
-        add_static(counters, "static.threads_per_block", candidate->threads);
-    }
+    metrics_add_static(counters, candidate->resources, candidate->blocks, candidate->threads,
+                       candidate->dynamic_shared_bytes);
     return counters;
 }
 

@@ -1,6 +1,7 @@
 #include "worker/launch.h"
 
 #include "gpu/counters.h"
+#include "gpu/device.h"
 #include "system/clock.h"
 
 /* The gate gives up soon after this, and the sample would then include the host's delay. */
@@ -83,6 +84,7 @@ static CUresult count(struct launch *launch, struct reply *reply) {
     if (!counters_read(&launch->copy->mirror.manifest->metrics, &(struct counted_work){prepare, start, launch},
                        reply->counters, &reply->message))
         reply->outcome = OUTCOME_NO_COUNTERS;
+    reply->resources = function_resources(launch->kernel);
     return driver.cuStreamSynchronize(launch->context->gpu.stream);
 }
 

@@ -35,7 +35,7 @@ def test_each_kind_of_bad_variant_is_named(gpu):
     assert output == "7"
     assert statuses(site) == {1: "wrong", 2: "wrong", 3: "wrong", 4: "crashed", 5: "timeout", 6: "wrong", 7: "ok"}
     assert details(site)[1] == "out[77] is nan, not 156; 1 of 1000 elements differ"
-    assert details(site)[2] == "changes in[5], which should stay as it is"
+    assert details(site)[2] == "changes in[5], which should stay as it is: in[5] is -1, not 6; 1 of 1000 elements differ"
     assert details(site)[3] == "writes outside the allocation, at out[1002]"
     assert "illegal" in details(site)[4]
 
@@ -191,7 +191,8 @@ def test_scratch_section_ends_where_the_originals_does(gpu):
     body = "out[i] = 2 * in[i]; if (i < (MODE == 1 ? 9 : 8)) ran[1 + i] = 5;"
     source = twice(body, prepare="ran = to_device(std::vector<int>(100));")
     output, site = gpu.tune(source.replace("scratch(ran)", "scratch(ran[0:MODE == 1 ? 10 : 9])"))
-    assert (output, details(site)[1]) == ("2", "changes ran[9], which should stay as it is")
+    assert output == "2"
+    assert details(site)[1] == "changes ran[9], which should stay as it is: ran[9] is 5, not 0; 1 of 91 elements differ"
 
 
 @pytest.mark.parametrize("clause", ["scratch(ran)", "out(out)"])

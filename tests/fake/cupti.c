@@ -22,11 +22,12 @@ SUCCEEDS(cuptiProfilerHostInitialize, Profiler_Host_Initialize)
 SUCCEEDS(cuptiProfilerHostConfigAddMetrics, Profiler_Host_ConfigAddMetrics)
 SUCCEEDS(cuptiProfilerHostGetConfigImageSize, Profiler_Host_GetConfigImageSize)
 SUCCEEDS(cuptiProfilerHostGetConfigImage, Profiler_Host_GetConfigImage)
-SUCCEEDS(cuptiRangeProfilerEnable, RangeProfiler_Enable)
 SUCCEEDS(cuptiRangeProfilerDisable, RangeProfiler_Disable)
 SUCCEEDS(cuptiRangeProfilerGetCounterDataSize, RangeProfiler_GetCounterDataSize)
 SUCCEEDS(cuptiRangeProfilerCounterDataImageInitialize, RangeProfiler_CounterDataImage_Initialize)
 SUCCEEDS(cuptiRangeProfilerSetConfig, RangeProfiler_SetConfig)
+SUCCEEDS(cuptiRangeProfilerPushRange, RangeProfiler_PushRange)
+SUCCEEDS(cuptiRangeProfilerPopRange, RangeProfiler_PopRange)
 SUCCEEDS(cuptiRangeProfilerStart, RangeProfiler_Start)
 
 CUptiResult cuptiGetResultString(CUptiResult code, const char **text) {
@@ -40,6 +41,12 @@ CUptiResult cuptiProfilerGetCounterAvailability(CUpti_Profiler_GetCounterAvailab
 
 CUptiResult cuptiProfilerHostGetMetricProperties(CUpti_Profiler_Host_GetMetricProperties_Params *given) {
     return strstr(given->pMetricName, "fp64") ? CUPTI_ERROR_INVALID_METRIC_NAME : CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiRangeProfilerEnable(CUpti_RangeProfiler_Enable_Params *given) {
+    passes = 0;
+    given->pRangeProfilerObject = (CUpti_RangeProfiler_Object *)&passes;
+    return FAULT_OF_DRIVER() ? CUPTI_ERROR_INVALID_PARAMETER : CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiRangeProfilerStop(CUpti_RangeProfiler_Stop_Params *given) {

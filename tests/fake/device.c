@@ -136,7 +136,8 @@ cudaError_t cudaDeviceReset(void) {
 }
 
 CUresult cuCtxGetId(CUcontext context, unsigned long long *id) {
-    *id = 2 * contexts[fake_device].resets + fake_device;
+    context = context ?: &contexts[fake_device];
+    *id = 2 * context->resets + (context - contexts);
     return CUDA_SUCCESS;
 }
 

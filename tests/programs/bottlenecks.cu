@@ -49,7 +49,7 @@ __global__ void uncoalesced(const unsigned *in, unsigned *out, int columns) {
 
 // Each warp follows one chain of links through 256 MiB.
 __global__ void latency(const unsigned *next, unsigned *out) {
-    unsigned at = thread_index() / 32 * 4099;
+    unsigned at = thread_index() / 32 * 2039;
     for (int step = 0; step < 100; step++)
         at = next[at];
     out[thread_index()] = at;
@@ -111,6 +111,11 @@ __global__ void few_blocks(const float4 *in, float4 *out, int count) {
         out[index] = in[index];
 }
 
+// One member of each struct of four: as many sectors to a load as `dram` has, and a quarter of the use.
+__global__ void structs(const float4 *in, float *out) {
+    out[thread_index()] = in[thread_index()].x;
+}
+
 int main() {
     const int words = 1 << 26, threads = 1 << 20;
     std::vector<unsigned> links(words);
@@ -142,5 +147,7 @@ int main() {
     arithmetic<<<threads / THREADS, THREADS>>>(in, out, 0.125);
 #pragma gputune param(BLOCKS: 8, 64, 1024)
     few_blocks<<<BLOCKS, 1024>>>((float4 *)in, (float4 *)copy, words / 4);
+#pragma gputune param(THREADS: 128, 256)
+    structs<<<words / 4 / THREADS, THREADS>>>((float4 *)in, copy);
     return cudaDeviceSynchronize();
 }

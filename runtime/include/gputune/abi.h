@@ -6,7 +6,7 @@
 #include <stddef.h>
 
 #define GPUTUNE_VERSION "0.1.0"
-#define GPUTUNE_ABI_VERSION 3
+#define GPUTUNE_ABI_VERSION 4
 
 enum {
     GPUTUNE_MOST_PARAMS = 16,
@@ -64,6 +64,13 @@ struct gputune_site {
     const struct gputune_param *params;
     unsigned param_count;
     const struct gputune_combination *combinations;
+};
+
+/* A line of the user's source. A list of these ends with a null file. */
+struct gputune_line {
+    const char *file;
+    unsigned number;
+    const char *text;
 };
 
 /* In a carried source, what lies between the first two is repeated for each variant, with its own suffix and values. */
@@ -222,6 +229,9 @@ struct gputune_call {
 
     /* From version 3 on. */
     const int *open_captures; /* for a region: how many any thread is seen to have begun, at each moment */
+
+    /* From version 4 on. */
+    const struct gputune_line *excerpt; /* the site and its params, for people */
 };
 
 struct gputune_choice {

@@ -13,6 +13,10 @@
 #define GPUTUNE_EXPANDED_TEXT_OF(...) GPUTUNE_TEXT_OF(__VA_ARGS__)
 #define GPUTUNE_TOOLKIT (__CUDACC_VER_MAJOR__ * 1000000 + __CUDACC_VER_MINOR__ * 10000 + __CUDACC_VER_BUILD__)
 
+/* For gputune.h, in whichever files of the program use it. */
+#define GPUTUNE_TELL_LIBRARY_PATH                                                                                      \
+    extern "C" __attribute__((weak, visibility("default"))) const char gputune_library_path[] = GPUTUNE_LIBRARY;
+
 namespace gputune {
 
 inline gputune_escape *&current_escape() {
@@ -121,7 +125,7 @@ struct translation_unit {
 };
 
 /* One program may hold objects of several versions, whose inline functions must not be merged. */
-inline namespace abi3 {
+inline namespace abi4 {
 
 /* One thread's recent launches at one site. */
 struct memo {
@@ -155,6 +159,7 @@ struct meeting {
     bool has_stream_per_thread;
     const char *metric;
     const gputune_recipe *recipe;
+    const gputune_line *excerpt;
 
     void *stream() const {
         return written.stream ? written.stream : has_stream_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
@@ -193,6 +198,7 @@ template <class Callbacks> gputune_call call_for(const meeting &at, Callbacks &c
                          kernel_function};
     call.metric = at.metric;
     call.recipe = at.recipe;
+    call.excerpt = at.excerpt;
     return call;
 }
 
@@ -243,5 +249,5 @@ void dispatch(const meeting &at, memo &recent, Describe describe, Sections secti
     varies ? start_chosen(at, variant, choice) : written.start();
 }
 
-} // namespace abi3
+} // namespace abi4
 } // namespace gputune

@@ -1,4 +1,4 @@
-#include "cli/reading.h"
+#include "log/reading.h"
 
 #include <math.h>
 

@@ -1,0 +1,67 @@
+/* The library's side of gputune.h. */
+#include "library/pause.h"
+#include "library/process.h"
+#include "library/stretch.h"
+
+static const char *text_of(const json_t *entry, const char *name) {
+    return json_string_value(json_object_get(entry, name)) ?: "";
+}
+
+static double time_of(const json_t *entry, const char *name) {
+    return json_number_value(json_object_get(json_object_get(entry, name), "time_us"));
+}
+
+/* A pair that does not fit is left out whole, since half a number would be a wrong one. */
+static void spell_config(const json_t *config, char *text, size_t size) {
+    const char *name;
+    json_t *value;
+    json_object_foreach ((json_t *)config, name, value) {
+        size_t length = strlen(text);
+        struct phrase spelt = json_is_integer(value) ? phrase_format("%lld", (long long)json_integer_value(value))
+                                                     : phrase_format("%s", json_string_value(value) ?: "");
+        if (*spelt.text && (size_t)snprintf(text + length, size - length, "%s%s=%s", length ? " " : "", name,
+                                            spelt.text) >= size - length)
+            text[length] = 0;
+    }
+}
+
+static void read_entry(const json_t *entry, struct gputune_decision *decision) {
+    const char *outcome = text_of(entry, "decision");
+    decision->outcome = !strcmp(outcome, "tuned")    ? GPUTUNE_TUNED
+                        : !strcmp(outcome, "cached") ? GPUTUNE_CACHED
+                                                     : GPUTUNE_NOT_TUNED;
+    decision->is_complete = json_is_true(json_object_get(entry, "complete"));
+    decision->original_us = time_of(entry, "original");
+    decision->best_us = time_of(entry, "best");
+    spell_config(json_object_get(json_object_get(entry, "best"), "config"), decision->config, sizeof decision->config);
+    snprintf(decision->shape, sizeof decision->shape, "%s", text_of(entry, "shape"));
+    snprintf(decision->reason, sizeof decision->reason, "%s", text_of(entry, "reason"));
+}
+
+static struct gputune_decision look_up(const json_t *entries, const char *site, int shape) {
+    struct gputune_decision decision = {.outcome = GPUTUNE_NOT_MET};
+    const json_t *entry;
+    size_t index;
+    json_array_foreach (entries, index, entry)
+        decision.shape_count += !strcmp(text_of(entry, "name"), site);
+    long long to_skip = shape < 0 ? decision.shape_count + (long long)shape : shape;
+    json_array_foreach (entries, index, entry)
+        if (!strcmp(text_of(entry, "name"), site) && to_skip-- == 0)
+            read_entry(entry, &decision);
+    return decision;
+}
+
+static void decision_of(const char *site, int shape, struct gputune_decision *given, size_t size) {
+    int program_errno = errno;
+    struct process *process = process_get();
+    errno = program_errno;
+    if (!site || process->is_forked_child)
+        return;
+    pthread_mutex_lock(&process->state_mutex);
+    struct gputune_decision decision = look_up(json_object_get(process->log.document, "sites"), site, shape);
+    pthread_mutex_unlock(&process->state_mutex);
+    memcpy(given, &decision, size < sizeof decision ? size : sizeof decision);
+}
+
+__attribute__((visibility("default"))) const struct gputune_functions gputune_function_table = {
+    sizeof(struct gputune_functions), pause_begin, pause_end, decision_of, stretch_begin, stretch_end, stretch_error};

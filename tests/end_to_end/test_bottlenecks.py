@@ -1,0 +1,79 @@
+"""On a real GPU, explain names planted bottlenecks, from counters that agree with Nsight Compute's."""
+
+import csv
+import shutil
+
+import pytest
+from project import NVCC, TESTS
+
+SOURCE = TESTS / "programs/bottlenecks.cu"
+# In the order of their launches.
+PLANTED = {
+    "dram": "DRAM bandwidth, at",
+    "l2": "L2 bandwidth, at",
+    "conflicts": "shared-memory bank conflicts:",
+    "uncoalesced": "uncoalesced loads: a warp's load touches 32 sectors",
+    "latency": "latency: its warps wait for global memory",
+    "occupancy": "low occupancy:",
+    "spills": "spills to local memory:",
+    "divergence": "divergence:",
+    "fp32": "arithmetic: the FP32 pipe",
+    "fp64": "arithmetic: the FP64 pipe",
+    "few_blocks": "low occupancy, with multiprocessors idle:",
+    "structs": "uncoalesced loads: a warp's load touches 16 sectors",
+}
+CURED = ["conflicts", "uncoalesced", "occupancy", "spills", "divergence", "few_blocks"]
+
+
+def explanation(project, site):
+    return " ".join(project.call("gputune", "explain", site).stdout.split())
+
+
+def ncu_readings(project, metrics):
+    project.call(NVCC, "-O2", "-arch=native", "-w", SOURCE, "-o", "plain")
+    options = ["--clock-control", "none", "--csv", "--print-units", "base", "--metrics", ",".join(metrics)]
+    lines = project.call("ncu", *options, "./plain").stdout.splitlines()
+    for row in csv.DictReader(line for line in lines if line.startswith('"')):
+        yield list(PLANTED)[int(row["ID"])], row["Metric Name"], float(row["Metric Value"].replace(",", ""))
+
+
+def is_too_small_to_compare(metric, value, site):
+    """Such a value is a few stray events, or depends on what the caches held before."""
+    if "pct" in metric:
+        return value < 5
+    if "bytes" in metric and "peak" not in metric:
+        at_peak = site["counters"]["dram__bytes.sum.peak_sustained_elapsed.per_second"] * site["time_us"] / 1e6
+        return value < 0.1 * at_peak
+    return "conflicts" in metric and value < 0.05 * site["counters"]["smsp__inst_executed.sum"]
+
+
+def disagreements(project, originals):
+    metrics = [name for name in originals["dram"]["counters"] if not name.startswith("static.")]
+    readings = list(ncu_readings(project, metrics))
+    assert len(readings) == len(PLANTED) * len(metrics)
+    compared = [
+        (abs(ours - theirs) / max(theirs, 1e-9), site, metric, ours, theirs)
+        for site, metric, theirs in readings
+        for ours in [originals[site]["counters"][metric]]
+        if not is_too_small_to_compare(metric, max(ours, theirs), originals[site])
+    ]
+    print(f"{len(compared)} of {len(readings)} readings compared; the furthest:", *sorted(compared)[-6:], sep="\n")
+    return [row for row in compared if row[0] > 0.05]
+
+
+def test_planted_bottlenecks_are_named_from_counters_that_agree_with_ncu(real_gpu):
+    real_gpu.build(SOURCE.read_text(), "-O2")
+    sites = {site["name"]: site for site in real_gpu.run(GPUTUNE_COUNTERS="auto")[1]}
+    if "administrators" in sites["dram"]["counters_note"]:
+        pytest.skip("this machine denies counters")
+    texts = {name: explanation(real_gpu, name) for name in PLANTED}
+    assert [texts[name] for name in PLANTED if f"The original is limited by {PLANTED[name]}" not in texts[name]] == []
+    for name in CURED:
+        assert "The winner is limited by " in texts[name]
+        assert f"The winner is limited by {PLANTED[name]}" not in texts[name]
+    assert "of shared memory" in texts["occupancy"] and "only 8 blocks" in texts["few_blocks"]
+    flops = 2**20 * 2052 / sites["fp64"]["original"]["time_us"] / 1e6
+    assert f"({flops:.3g} TFLOP/s)" in texts["fp64"]
+    if not shutil.which("ncu", path=real_gpu.environment["PATH"]):
+        pytest.skip("the bottlenecks are named, but comparing the counters needs ncu")
+    assert disagreements(real_gpu, {name: site["original"] for name, site in sites.items()}) == []
