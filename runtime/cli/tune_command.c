@@ -22,9 +22,10 @@ static const char usage[] = "usage: gputune tune --replay SPACE.csv [--original 
                             "any run, and prints it as JSON.\n"
                             "\n"
                             "  --replay       a CSV file, gzip'd or not, named KERNEL_DEVICE_SIZE.csv, with a\n"
-                            "                 column for each param, then time_ms, status and any counter:NAME\n"
+                            "                 column for each param, then time_ms, status and any\n"
+                            "                 counter:NAME; gputune export --csv writes one\n"
                             "  --original     the row that stands for the program as written\n"
-                            "                 (default: the first with a time)\n"
+                            "                 (default: the one with that role, or the first with a time)\n"
                             "  --seed         for the search (default 0)\n"
                             "  --max-trials   try this many, the original among them (default: until the\n"
                             "                 search stops by itself)\n"
@@ -47,6 +48,10 @@ static bool row_has(const struct space *space, size_t point, const char *wanted)
 
 static const struct recorded_row *find_original(const struct recording *recording, const struct space *space,
                                                 const char *wanted) {
+    const struct recorded_row *marked =
+        recording->original.line && !*wanted ? recording_row(recording, recording->original.point) : NULL;
+    if (marked && marked->status == STATUS_OK)
+        return marked;
     LIST_EACH (row, recording->rows)
         if (row->status == STATUS_OK && row_has(space, row->point, wanted))
             return row;
@@ -66,17 +71,31 @@ static void name_record(struct record *record, const char *path, struct phrase *
     record->shape = phrase_format("%s", rest ?: "");
 }
 
-static void leave_log(const struct settings *settings, const struct record *record) {
+static void leave_log(const struct settings *settings, const struct record *record, const char *note) {
     struct log log;
     struct phrase refusal = trust_refusal(settings->folder.text);
     log_begin(&log, *refusal.text ? "" : settings->folder.text);
     log_add_note(&log, "this is a replay of recorded measurements; nothing ran on a GPU");
+    if (*note)
+        log_add_note(&log, note);
     log_set_entry(&log, 0, record);
     if (!log_write(&log))
         console_say(settings->verbosity, *refusal.text ? refusal.text : "cannot write the log; set GPUTUNE_DIR");
     caps_enforce(settings);
     show_json(log.document);
     log_end(&log);
+}
+
+/* Returns a note for the log, or an empty one. */
+static struct phrase complete_record(const struct replay *replay, struct record *record, bool reads_counters) {
+    size_t by_times = record->winner;
+    replay_add_refusals(replay, record);
+    if (reads_counters)
+        replay_add_counters(replay, record);
+    if (!replay_restore_winner(replay, record))
+        return (struct phrase){""};
+    return phrase_format("the winner is the row with that role; by the times alone it would be %s",
+                         by_times == POINT_ORIGINAL ? "the original" : space_label(&record->space, by_times).text);
 }
 
 /* Without a store: recorded results must not pass for a program's own, nor one replay for another. */
@@ -88,7 +107,8 @@ static int replay_recording(const struct recording *recording, const struct requ
         return command_fail(1, "%s has no row with a time%s%s", request->path, *request->original ? " and " : "",
                             request->original);
     for (unsigned param = 0; param < space.param_count; param++)
-        original_values[param] = *space_value(&space, original->point, param);
+        original_values[param] = original == &recording->baseline ? recording->baseline_values[param]
+                                                                  : *space_value(&space, original->point, param);
     struct settings settings = settings_read();
     struct replay replay = replay_create(recording, original->point);
     struct record record = record_create(space);
@@ -105,7 +125,7 @@ static int replay_recording(const struct recording *recording, const struct requ
                                   .reads_counters = settings.reads_counters,
                                   .seed = request->seed});
     record.tuning_s = clock_now_s() - began_s;
-    leave_log(&settings, &record);
+    leave_log(&settings, &record, complete_record(&replay, &record, settings.reads_counters).text);
     record_destroy(&record);
     return 0;
 }

@@ -6,15 +6,27 @@ static const struct recorded_row *row_of(const struct runner *runner, size_t poi
 }
 
 /* Whether a row failed is learned only by trying it, as on a GPU. */
+static bool needs_trial(const struct recorded_row *row) {
+    return row->status != STATUS_INFEASIBLE && row->status != STATUS_DUPLICATE && row->status != STATUS_SKIPPED;
+}
+
+static const char *detail_of(const struct recorded_row *row) {
+    return row->detail ?: row->status == STATUS_OK ? "" : "so it was recorded";
+}
+
 static struct candidate examine(struct runner *runner, size_t point) {
-    return (struct candidate){.is_absent = !row_of(runner, point),
+    const struct recorded_row *row = row_of(runner, point);
+    if (row && !needs_trial(row))
+        return (struct candidate){.status = row->status, .detail = phrase_format("%s", detail_of(row))};
+    return (struct candidate){.is_absent = !row,
                               .is_original = point == ((struct replay *)runner)->original,
                               .identity = point,
                               .signature = 1};
 }
 
 static bool allows(struct runner *runner, size_t point) {
-    return row_of(runner, point);
+    const struct recorded_row *row = row_of(runner, point);
+    return row && row->status != STATUS_INFEASIBLE;
 }
 
 static bool start(struct runner *runner) {
@@ -24,8 +36,8 @@ static bool start(struct runner *runner) {
 }
 
 static bool validate(struct runner *runner, struct result *result) {
-    enum status status = row_of(runner, result->point)->status;
-    result_set(result, status, status == STATUS_OK ? "" : "so it was recorded");
+    const struct recorded_row *row = row_of(runner, result->point);
+    result_set(result, row->status, detail_of(row));
     return true;
 }
 
@@ -56,4 +68,31 @@ struct replay replay_create(const struct recording *recording, size_t original) 
                                                         .stop_counting = do_nothing,
                                                         .destroy = do_nothing};
     return (struct replay){{.operations = &operations, .is_recorded = true}, recording, original};
+}
+
+void replay_add_refusals(const struct replay *replay, struct record *record) {
+    LIST_EACH (row, replay->recording->rows) {
+        struct result *result = row->status == STATUS_INFEASIBLE ? record_add(record, row->point) : NULL;
+        if (result)
+            result_set(result, row->status, detail_of(row));
+    }
+}
+
+void replay_add_counters(const struct replay *replay, struct record *record) {
+    LIST_EACH (result, record->results)
+        if (!result->counters && !result->is_original)
+            result->counters = json_deep_copy(row_of(&replay->runner, result->point)->counters);
+    if (!record->original.counters)
+        record->original.counters = json_deep_copy(row_of(&replay->runner, POINT_ORIGINAL)->counters);
+}
+
+bool replay_restore_winner(const struct replay *replay, struct record *record) {
+    const struct recording *recording = replay->recording;
+    size_t point = recording->winner.point == replay->original ? POINT_ORIGINAL : recording->winner.point;
+    const struct result *winner = record_find(record, point);
+    if (!recording->winner.line || !recording->original.line || recording->original.point != replay->original ||
+        !winner || winner->status != STATUS_OK || point == record->winner)
+        return false;
+    record->winner = point;
+    return true;
 }
