@@ -127,6 +127,9 @@ install: all
 		install -D -m $$(test -x $(BUILD)/$$file && echo 755 || echo 644) $(BUILD)/$$file "$(DESTDIR)$(PREFIX)/$$file" || exit; \
 	done
 	mkdir -p "$(DESTDIR)$(PREFIX)/share/gputune" && cp -R README.md docs samples "$(DESTDIR)$(PREFIX)/share/gputune"
+	for section in 1 3; do \
+		install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man$$section" docs/man/*.$$section || exit; \
+	done
 dist: all
 	rm -rf $(BUILD)/dist && $(MAKE) -s install DESTDIR= PREFIX=$(BUILD)/dist/$(PACKAGE)
 	tar -czf $(BUILD)/$(PACKAGE).tar.gz --owner=0 --group=0 -C $(BUILD)/dist $(PACKAGE) && rm -rf $(BUILD)/dist

@@ -51,5 +51,6 @@ int command_explain(int count, char **words) {
     }
     if (count - optind > 1)
         return command_fail(EXIT_USAGE, "one site at most; see gputune explain --help");
+    page_break_long_words();
     return explain_run(run, words[optind]);
 }

@@ -116,30 +116,47 @@ static double value_beyond(struct edge edge) {
     return 2 * edge.last - edge.before_last;
 }
 
-static bool explain_edge(const struct effect *effect, const json_t *values, const json_t *best, json_t *paragraphs) {
+struct settings_list {
+    struct phrase items[GPUTUNE_MOST_PARAMS];
+    size_t count;
+};
+
+static struct phrase joined(const struct settings_list *list) {
+    struct phrase text = {""};
+    for (size_t index = 0; index < list->count; index++)
+        phrase_add(&text, "%s%s", list_separator(index, list->count), list->items[index].text);
+    return text;
+}
+
+static void find_edge(const struct effect *effect, const json_t *values, const json_t *best,
+                      struct settings_list *at_edge, struct settings_list *to_try) {
     for (int sign = -1; json_is_integer(best) && sign <= 1; sign += 2) {
         struct edge edge = edge_of(values, sign);
         if (json_number_value(best) != edge.last)
             continue;
-        bool may_pay = effect->spread >= notable_spread && (sign > 0 || value_beyond(edge) > 0);
-        paragraph_extend(paragraphs, "%s=%lld is at the %s edge of its range%s.", effect->name,
-                         (long long)json_integer_value(best), sign > 0 ? "upper" : "lower",
-                         may_pay ? phrase_format("; try %.0f, if the code allows it", value_beyond(edge)).text : "");
-        return true;
+        at_edge->items[at_edge->count++] = phrase_format("%s=%lld", effect->name, (long long)json_integer_value(best));
+        if (effect->spread >= notable_spread && (sign > 0 || value_beyond(edge) > 0))
+            to_try->items[to_try->count++] = phrase_format("%s=%.0f", effect->name, value_beyond(edge));
     }
-    return false;
 }
 
 static void explain_edges(const json_t *entry, const json_t *anchor, const struct effect *effects, size_t count,
                           json_t *paragraphs) {
-    size_t ranges = 0, edges = 0;
+    struct settings_list at_edge = {.count = 0}, to_try = {.count = 0};
+    bool has_range = false;
     for (const struct effect *effect = effects; effect < effects + count; effect++) {
         const json_t *values = json_object_get(json_object_get(entry, "params"), effect->name);
-        ranges += is_range(values);
-        edges += is_range(values) && explain_edge(effect, values, json_object_get(anchor, effect->name), paragraphs);
+        has_range |= is_range(values);
+        if (is_range(values))
+            find_edge(effect, values, json_object_get(anchor, effect->name), &at_edge, &to_try);
     }
-    if (ranges && !edges)
+    if (at_edge.count)
+        paragraph_extend(paragraphs, "%s %s.", joined(&at_edge).text,
+                         at_edge.count > 1 ? "lie at the edge of their ranges" : "lies at the edge of its range");
+    else if (has_range)
         paragraph_extend(paragraphs, "No best value lies at the edge of its range.");
+    if (to_try.count)
+        paragraph_extend(paragraphs, "If the code allows it, try %s.", joined(&to_try).text);
 }
 
 /* An original that stays may be no point of the space. */

@@ -18,12 +18,10 @@ static const char usage[] = "usage: gputune export --csv | --t4 | --kernel-tuner
                             "  --t4            T4 results, the format that auto-tuners share\n"
                             "  --kernel-tuner  a cache that Kernel Tuner can resume or simulate\n"
                             "  --defines       the winners as #define lines, to keep without gputune\n"
-                            "  SITE            NAME or FILE:LINE, with /N for its Nth shape\n"
-                            "  --run           a log's file, or its number from 1, the newest (the default)\n"
                             "  -o, --output    write to FILE, and not to stdout\n"
                             "  --problem-size  X[,Y[,Z]]: the problem_size that your Kernel Tuner script has\n"
                             "                  (default: the original's threads)\n"
-                            "\n"
+                            "\n" SITE_USAGE RUN_USAGE "\n"
                             "example: gputune export --csv matmul -o matmul_h100_1024.csv\n";
 
 enum { MOST_LISTED = 20 };

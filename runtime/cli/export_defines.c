@@ -4,8 +4,8 @@
 
 #include "cli/commands.h"
 #include "cli/page.h"
-#include "cli/reading.h"
 #include "log/console.h"
+#include "log/reading.h"
 #include <ctype.h>
 #include <limits.h>
 #include <stdarg.h>

@@ -3,7 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/page.h"
-#include "cli/reading.h"
+#include "log/reading.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

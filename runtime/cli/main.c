@@ -12,8 +12,9 @@ static const struct command {
     const char *name, *purpose;
     int (*run)(int count, char **words);
 } commands[] = {
-    {"log", "show what the last tuned program did", command_log},
+    {"log", "show, list or compare what tuned programs did", command_log},
     {"explain", "say why the winner won, and what to try next", command_explain},
+    {"export", "write results as CSV, T4, a Kernel Tuner cache or #define lines", command_export},
     {"tune", "run the tuner on a recorded space, without a GPU", command_tune},
     {"doctor", "check that this machine can tune, and say how to mend what is amiss", command_doctor},
     {"clean", "remove stored results, logs and compiled code", command_clean},
@@ -45,6 +46,8 @@ static int print_usage(FILE *out, int status) {
 static int run(int count, char **words) {
     if (count < 2)
         return print_usage(stderr, EXIT_USAGE);
+    if (count == 3 && !strcmp(words[1], "help") && strcmp(words[2], "--help") != 0)
+        return run(3, (char *[]){words[0], words[2], "--help", NULL});
     if (!strcmp(words[1], "--help") || !strcmp(words[1], "-h") || !strcmp(words[1], "help"))
         return print_usage(stdout, 0);
     if (!strcmp(words[1], "--version"))

@@ -71,7 +71,37 @@ static bool is_number(const char *text) {
     return *text && !text[strspn(text, "0123456789")];
 }
 
+static bool keep_device(json_t *log, const char *device) {
+    json_t *kept = json_array(), *entry;
+    size_t index;
+    json_array_foreach (json_object_get(log, "sites"), index, entry)
+        if (strcasestr(field_text(entry, "device"), device))
+            json_array_append(kept, entry);
+    bool has_any = json_array_size(kept);
+    return json_object_set_new(log, "sites", kept) == 0 && has_any;
+}
+
+static json_t *load_newest_on(const char *device) {
+    struct runs runs;
+    json_t *log = NULL;
+    bool has_runs = runs_list(&runs);
+    for (size_t position = 0; !log && position < runs.logs.count; position++) {
+        log = json_load_file(runs_path(&runs, position).text, 0, NULL);
+        if (field_number(log, "format") != LOG_FORMAT || !keep_device(log, device)) {
+            json_decref(log);
+            log = NULL;
+        }
+    }
+    if (has_runs && !log)
+        command_fail(1, "no run was on a GPU with '%s' in its name; gputune log --list shows theirs", device);
+    free(runs.logs.items);
+    return log;
+}
+
 json_t *run_load(const char *run) {
+    static const char device_prefix[] = "gpu:";
+    if (run && strncmp(run, device_prefix, strlen(device_prefix)) == 0)
+        return load_newest_on(run + strlen(device_prefix));
     if (run && !is_number(run))
         return run_load_file(run);
     size_t number = run ? strtoull(run, NULL, 10) : 1;

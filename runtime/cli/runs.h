@@ -4,8 +4,11 @@
 #include "system/paths.h"
 #include <jansson.h>
 
-#define SITE_USAGE "  SITE         NAME or FILE:LINE, and then /N for only its Nth shape\n"
-#define RUN_USAGE "  --run RUN    a log's file, or its number in gputune log --list (default 1)\n"
+#define SITE_MEANING "NAME or FILE:LINE, and then /N for only its Nth shape\n"
+#define SITE_USAGE "  SITE         " SITE_MEANING
+#define RUN_USAGE                                                                                                      \
+    "  --run RUN    its number in gputune log --list (default 1), a log's file, or\n"                                  \
+    "               gpu:TEXT for the newest run on a GPU with TEXT in its name\n"
 
 struct runs {
     struct path folder; /* that the names begin at */
@@ -16,7 +19,8 @@ struct runs {
 bool runs_list(struct runs *runs);
 struct path runs_path(const struct runs *runs, size_t position);
 
-/* These return null on failure. `run` is null for the newest, a number from 1 for the newest, or a file. */
+/* These return null on failure. `run` is null for the newest, or as RUN_USAGE says; gpu:TEXT keeps only that GPU's
+ * entries. */
 json_t *run_load(const char *run);
 json_t *run_load_file(const char *path);
 

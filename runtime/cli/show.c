@@ -15,13 +15,13 @@ static void show_winner(const json_t *entry) {
     double original_us = field_number(original, "time_us"), best_us = field_number(best, "time_us");
     struct phrase original_label = config_label(json_object_get(original, "config"));
     if (!strcmp(field_text(entry, "decision"), "original")) {
-        page_line("  not tuned  ", "%s", field_text(entry, "reason"));
+        page_styled(STYLE_BAD, "  not tuned  ", "%s", field_text(entry, "reason"));
     } else if (json_equal(original, best) || best_us <= 0) {
         page_line("  winner     ", "the original (%s): %s", original_label.text, time_text(original_us).text);
         page_line("  gain       ", "none: no correct variant is faster by more than the noise");
     } else {
-        page_line("  winner     ", "%s: %s", config_label(json_object_get(best, "config")).text,
-                  time_text(best_us).text);
+        page_styled(STYLE_GOOD, "  winner     ", "%s: %s", config_label(json_object_get(best, "config")).text,
+                    time_text(best_us).text);
         page_line("  gain       ", "%.2fx as fast as the original (%s: %s)", original_us / best_us, original_label.text,
                   time_text(original_us).text);
     }
@@ -70,12 +70,16 @@ static void show_search(const json_t *entry) {
     page_line("  search     ", "%s", field_text(entry, "search_note"));
 }
 
+struct phrase site_title(const json_t *entry) {
+    double line = field_number(entry, "line");
+    return phrase_format("%.120s (%.250s%s)", field_text(entry, "name"), field_text(entry, "file"),
+                         line > 0 ? phrase_format(":%.0f", line).text : "");
+}
+
 void show_heading(const json_t *entry) {
     const char *device = field_text(entry, "device");
-    double line = field_number(entry, "line");
     putchar('\n');
-    page_line("", "%s (%s%s)%s%s", field_text(entry, "name"), field_text(entry, "file"),
-              line > 0 ? phrase_format(":%.0f", line).text : "", *device ? " on " : "", device);
+    page_styled(STYLE_HEADING, "", "%s%s%s", site_title(entry).text, *device ? " on " : "", device);
     page_line("  shape      ", "%s", field_text(entry, "shape"));
 }
 

@@ -1,11 +1,15 @@
 /* A log on stdout. For people it leads with the winner, its gain and its cost. */
 #pragma once
-#include <jansson.h>
+#include "core/phrase.h"
 #include <stdbool.h>
 
 void show_json(const json_t *log);
 void show_log(const json_t *log, bool lists_all);
+/* False, with an error, if there is none. */
+bool show_runs(bool as_json, bool lists_all);
 
+/* "matmul (app.cu:41)" */
+struct phrase site_title(const json_t *entry);
 /* What comes before the entries. */
 void show_run(const json_t *log);
 

@@ -106,7 +106,8 @@ void show_rejections(const json_t *entry, bool lists_all) {
             puts("\n  Left out (the program uses no result of these):");
         has_heading |= count > 0;
         if (count)
-            page_line("  ", "%s %s", count_text((double)count, "variant").text, headings[status]);
+            page_styled(status <= STATUS_TIMEOUT ? STYLE_BAD : STYLE_PLAIN, "  ", "%s %s",
+                        count_text((double)count, "variant").text, headings[status]);
         show_causes(causes, lists_all);
         json_decref(causes);
     }

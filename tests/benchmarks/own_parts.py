@@ -2,8 +2,6 @@
 
 import math
 import re
-import subprocess
-import sys
 from collections import Counter
 from pathlib import Path
 
@@ -17,7 +15,7 @@ from comparison import (
     goal_us,
 )
 from kernels import Kernel, key_of
-from program import GTPP, NVCC, ROOT, Program
+from program import GTPP, NVCC, Program
 from stopwatch import Failure, Run
 
 NOT_TRIED = ("infeasible", "duplicate", "skipped")
@@ -73,9 +71,7 @@ def exhaustive(bench: Bench, kernel: Kernel) -> bool:
 
 def record_space(bench: Bench, kernel: Kernel, program: Program, device: str) -> None:
     name = f"{kernel.name}_{re.sub(r'[^a-z0-9]', '', device.lower().removeprefix('nvidia'))}_{kernel.n}.csv"
-    words = [sys.executable, str(ROOT / "samples/recorded/record.py")]
-    with Path(bench.options.work, name).open("w") as file:
-        subprocess.run(words, input=program.log(), text=True, stdout=file, check=True)
+    program.export(Path(bench.options.work, name).resolve())
 
 
 def survey(bench: Bench, kernel: Kernel) -> bool:

@@ -49,6 +49,9 @@ class Program:
     def log(self) -> str:
         return measure([TREE / "bin/gputune", "log", "--json"], self.folder, self.environment).output
 
+    def export(self, path: Path) -> None:
+        measure([TREE / "bin/gputune", "export", "--csv", "-o", path], self.folder, self.environment)
+
     def sites(self) -> list[Result]:
         """The entries of the last run's log."""
         sites: list[Result] = json.loads(self.log())["sites"]

@@ -163,7 +163,10 @@ int main() {
     puts(gputune_decision_of("main", 0).config);
 }
 """
-    assert gpu.tune(source.replace("5000)", "5000) name(main)"), f"-I{TREE}/include", GPUTUNE_COUNTERS="auto")[0] == "us=100"
+    assert (
+        gpu.tune(source.replace("5000)", "5000) name(main)"), f"-I{TREE}/include", GPUTUNE_COUNTERS="auto")[0]
+        == "us=100"
+    )
 
 
 def test_file_of_another_compiler_reaches_the_library(fake_gpu):

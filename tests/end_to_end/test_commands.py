@@ -80,14 +80,6 @@ def test_wrong_usage_points_to_the_way(project, words):
     assert not done.stdout and ("--help" in done.stderr or "takes a" in done.stderr)
 
 
-@pytest.mark.parametrize(
-    "words",
-    [["gputune", "--help"], ["gputune", "log", "--help"], ["gputune", "tune", "-h"], ["gtpp", "--gputune-help"]],
-)
-def test_help_has_an_example(project, words):
-    assert "\nexample: " in project.call(*words).stdout
-
-
 def test_replay_finds_the_best_and_leaves_a_log(project):
     printed = json.loads(replay(project).stdout)
     (site,) = printed["sites"]

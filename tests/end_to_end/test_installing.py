@@ -35,6 +35,7 @@ def test_packed_tree_works(fake_gpu):
     make(fake_gpu, "dist")
     with tarfile.open(max(TREE.glob("gputune-*.tar.gz"))) as archive:
         assert any(name.endswith("share/gputune/samples/matmul.cu") for name in archive.getnames())
+        assert any(name.endswith("share/man/man1/gputune.1") for name in archive.getnames())
         fake_gpu.call("tar", "-xf", archive.name)
     check_tree(fake_gpu, next(fake_gpu.folder.glob("gputune-*")))
 

@@ -105,7 +105,9 @@ def test_counters_are_read_for_the_original_and_the_finalists(gpu):
 
 def test_metric_that_the_chip_lacks_is_left_out(fake_gpu):
     counters = fake_gpu.tune(twice(), GPUTUNE_COUNTERS="auto")[1]["best"]["counters"]
-    assert list(counters.values()) == list(range(1, 38)) and not any("fp64" in name for name in counters)
+    assert [value for name, value in counters.items() if "static" not in name] == list(range(1, 41)) and not any(
+        "fp64" in name for name in counters
+    )
 
 
 def test_denied_counters_do_not_stop_tuning(fake_gpu):

@@ -35,7 +35,9 @@ def test_each_kind_of_bad_variant_is_named(gpu):
     assert output == "7"
     assert statuses(site) == {1: "wrong", 2: "wrong", 3: "wrong", 4: "crashed", 5: "timeout", 6: "wrong", 7: "ok"}
     assert details(site)[1] == "out[77] is nan, not 156; 1 of 1000 elements differ"
-    assert details(site)[2] == "changes in[5], which should stay as it is: in[5] is -1, not 6; 1 of 1000 elements differ"
+    assert (
+        details(site)[2] == "changes in[5], which should stay as it is: in[5] is -1, not 6; 1 of 1000 elements differ"
+    )
     assert details(site)[3] == "writes outside the allocation, at out[1002]"
     assert "illegal" in details(site)[4]
 
