@@ -35,3 +35,6 @@ fi
 
 step "gputune log"
 gputune log
+
+step "gputune explain"
+gputune explain
