@@ -39,7 +39,7 @@ enum metric {
     METRIC_ISSUE_PEAK,
     METRIC_LOAD_EFFICIENCY,
     METRIC_STORE_EFFICIENCY,
-    METRIC_FP32_OPERATIONS,
+    METRIC_FP32_OPERATIONS, /* from here on, counting slows arithmetic down about 80 times */
     METRIC_FP64_OPERATIONS,
     METRIC_FP32_FUSED,
     METRIC_FP64_FUSED,

@@ -135,10 +135,12 @@ static void read_counters(struct final *final) {
          entrant++) {
         if (has_all_counters(entrant->result) || entrant->result->status != STATUS_OK)
             continue;
+        const char *names[METRIC_COUNT + 1];
+        progress_full_metrics(final->progress, entrant->result, names);
         if (clock_now_s() >= tuning->deadline_s)
             *note = phrase_format("the budget was spent");
         else
-            progress_count(final->progress, entrant->result, metric_names);
+            progress_count(final->progress, entrant->result, names);
     }
     tuning->runner->operations->stop_counting(tuning->runner);
 }

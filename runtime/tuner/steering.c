@@ -74,7 +74,9 @@ bool steering_prepare_counters(const struct steering *steering) {
         (steering->uses_counters && clock_now_s() - steering->began_s < earliest_counting_s))
         return false;
     bool is_ready = !steering->uses_counters || runner->operations->prepare_counting(runner, steering_metrics);
-    return runner->operations->prepare_counting(runner, metric_names) && is_ready;
+    const char *names[METRIC_COUNT + 1];
+    progress_full_metrics(steering->progress, &tuning->record->original, names);
+    return runner->operations->prepare_counting(runner, names) && is_ready;
 }
 
 static void count_burst(struct steering *steering) {

@@ -1,6 +1,7 @@
 """On a real GPU, explain names planted bottlenecks, from counters that agree with Nsight Compute's."""
 
 import csv
+import re
 import shutil
 
 import pytest
@@ -23,6 +24,19 @@ PLANTED = {
     "structs": "uncoalesced loads: a warp's load touches 16 sectors",
 }
 CURED = ["conflicts", "uncoalesced", "occupancy", "spills", "divergence", "few_blocks"]
+DRAM_PEAK = "dram__bytes.sum.peak_sustained_elapsed.per_second"
+FLUSH = """\
+__global__ void read_filler(int *filler) {
+    if (filler[blockIdx.x * blockDim.x + threadIdx.x])
+        *filler = 1;
+}
+void flush_cache() {
+    static int *filler;
+    if (!filler)
+        cudaMalloc(&filler, 1 << 28), cudaMemset(filler, 0, 1 << 28);
+    read_filler<<<1 << 18, 256>>>(filler);
+}
+"""
 
 
 def explanation(project, site):
@@ -30,21 +44,24 @@ def explanation(project, site):
 
 
 def ncu_readings(project, metrics):
-    project.call(NVCC, "-O2", "-arch=native", "-w", SOURCE, "-o", "plain")
-    options = ["--clock-control", "none", "--csv", "--print-units", "base", "--metrics", ",".join(metrics)]
-    lines = project.call("ncu", *options, "./plain").stdout.splitlines()
+    """From the same state of L2 as gputune's: full of other data, where ncu by itself would empty it."""
+    project.write("plain.cu", FLUSH + re.sub(r"#pragma gputune.*", "flush_cache();", SOURCE.read_text()))
+    project.call(NVCC, "-O2", "-arch=native", f"-I{SOURCE.parent}", "plain.cu", "-o", "plain")
+    options = ["--clock-control", "none", "--cache-control", "none", "--replay-mode", "application"]
+    options += ["--kernel-name", "regex:^(?!read_filler)", "--csv", "--print-units", "base"]
+    lines = project.call("ncu", *options, "--metrics", ",".join(metrics), "./plain").stdout.splitlines()
     for row in csv.DictReader(line for line in lines if line.startswith('"')):
         yield list(PLANTED)[int(row["ID"])], row["Metric Name"], float(row["Metric Value"].replace(",", ""))
 
 
-def is_too_small_to_compare(metric, value, site):
-    """Such a value is a few stray events, or depends on what the caches held before."""
+def yardstick(metric, theirs, measured):
+    """What a difference is a share of. Near zero, where a few stray events are all there is, it is a fixed amount."""
+    counters = measured["counters"]
     if "pct" in metric:
-        return value < 5
-    if "bytes" in metric and "peak" not in metric:
-        at_peak = site["counters"]["dram__bytes.sum.peak_sustained_elapsed.per_second"] * site["time_us"] / 1e6
-        return value < 0.1 * at_peak
-    return "conflicts" in metric and value < 0.05 * site["counters"]["smsp__inst_executed.sum"]
+        return max(theirs, 20)
+    if metric in ("dram__bytes_read.sum", "dram__bytes_write.sum", "lts__t_bytes.sum"):
+        return max(theirs, 0.2 * counters[DRAM_PEAK] * measured["time_us"] / 1e6)
+    return max(theirs, 0.2 * counters["smsp__inst_executed.sum"] if "conflicts" in metric else 1)
 
 
 def disagreements(project, originals):
@@ -52,12 +69,11 @@ def disagreements(project, originals):
     readings = list(ncu_readings(project, metrics))
     assert len(readings) == len(PLANTED) * len(metrics)
     compared = [
-        (abs(ours - theirs) / max(theirs, 1e-9), site, metric, ours, theirs)
+        (abs(ours - theirs) / yardstick(metric, theirs, originals[site]), site, metric, ours, theirs)
         for site, metric, theirs in readings
         for ours in [originals[site]["counters"][metric]]
-        if not is_too_small_to_compare(metric, max(ours, theirs), originals[site])
     ]
-    print(f"{len(compared)} of {len(readings)} readings compared; the furthest:", *sorted(compared)[-6:], sep="\n")
+    print(f"The furthest apart of {len(compared)} readings:", *sorted(compared)[-8:], sep="\n")
     return [row for row in compared if row[0] > 0.05]
 
 

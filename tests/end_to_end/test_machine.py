@@ -110,6 +110,12 @@ def test_metric_that_the_chip_lacks_is_left_out(fake_gpu):
     )
 
 
+def test_operations_are_not_counted_where_that_would_eat_the_budget(fake_gpu):
+    site = fake_gpu.tune(twice().replace(": 900", ": 90000"), GPUTUNE_COUNTERS="auto")[1]
+    counted = [any("ffma" in name for name in site[role]["counters"]) for role in ("original", "best")]
+    assert counted == [False, True] and site["original"]["counters"]
+
+
 def test_denied_counters_do_not_stop_tuning(fake_gpu):
     output, site = fake_gpu.tune(twice(), GPUTUNE_COUNTERS="auto", CUDA_FAKE_DENIES_COUNTERS=1)
     assert (output, site["best"]["counters"]) == ("1", {})
