@@ -10,7 +10,7 @@ function roofAt(roofline, intensity) {
 /** @param {Roofline} roofline @param {Standing} point */
 function standingText(roofline, {name, intensity, rate}) {
     const roof = roofAt(roofline, intensity), limit = roof < roofline.peak_operations_per_s ? 'DRAM' : 'compute';
-    return `The ${name} does ${amountText(rate)} ${roofline.operation}/s ` +
+    return `The ${name} does ${amountText(rate)} ${roofline.operation}s a second ` +
         `${intensity < Infinity ? `at ${amountText(intensity)} per byte` : 'with no DRAM traffic'}: ` +
         `${(100 * rate / roof).toFixed(0)}% of the ${limit} roof.`;
 }
@@ -23,7 +23,7 @@ function roofPlot(roofline, points) {
     const across = logScale(Math.min(intensities.low / 4, ridge / 30), intensities.high * 10);
     const rates = extent([peak, across.low * bandwidth, ...points.map(({rate}) => rate)]);
     const plot = new Plot({scale: across, text: amountText, title: `${operation}s per byte of DRAM traffic`},
-        {scale: logScale(rates.low / 1.5, rates.high * 2.5), text: amountText, title: `${operation}/s`});
+        {scale: logScale(rates.low / 1.5, rates.high * 2.5), text: amountText, title: `${operation}s per second`});
     const roof = `M${PLOT.left} ${plot.y(across.low * bandwidth)}L${plot.x(ridge)} ${plot.y(peak)}H${PLOT.right}`;
     plot.path('attainable', `${roof}V${PLOT.bottom}H${PLOT.left}Z`);
     plot.path('roof', roof);
