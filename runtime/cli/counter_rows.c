@@ -9,11 +9,11 @@
 #define KEY(key) METRIC_COUNT, METRIC_COUNT, key
 
 const struct counter_row counter_rows[] = {
-    {"Launch", "blocks", FORM_WHOLE, KEY("static.blocks")},
-    {"Launch", "threads per block", FORM_WHOLE, KEY("static.threads_per_block")},
-    {"Launch", "registers per thread", FORM_WHOLE, KEY("static.registers")},
-    {"Launch", "shared memory per block", FORM_BYTES, KEY("static.shared_bytes")},
-    {"Launch", "local memory per thread", FORM_BYTES, KEY("static.local_bytes")},
+    {"Launch", "blocks", FORM_WHOLE, KEY(STATIC_BLOCKS)},
+    {"Launch", "threads per block", FORM_WHOLE, KEY(STATIC_THREADS)},
+    {"Launch", "registers per thread", FORM_WHOLE, KEY(STATIC_REGISTERS)},
+    {"Launch", "shared memory per block", FORM_BYTES, KEY(STATIC_SHARED_BYTES)},
+    {"Launch", "local memory per thread", FORM_BYTES, KEY(STATIC_LOCAL_BYTES)},
     {"Launch", "occupancy", FORM_PERCENT, METRIC(OCCUPANCY)},
     {"Launch", "time that SMs have work", FORM_PERCENT, METRIC(ACTIVE_SHARE)},
     {"DRAM and L2", "DRAM read", FORM_BYTES, METRIC(DRAM_READ)},
@@ -33,8 +33,8 @@ const struct counter_row counter_rows[] = {
     {"Loads and stores", "local memory sectors stored", FORM_COUNT, METRIC(LOCAL_STORE_SECTORS)},
     {"Instructions", "warp instructions", FORM_COUNT, METRIC(INSTRUCTIONS)},
     {"Instructions", "active lanes of 32", FORM_RATIO, METRIC(ACTIVE_LANES)},
-    {"Instructions", "FP32 operations", FORM_COUNT, METRIC(FP32_OPERATIONS)},
-    {"Instructions", "FP64 operations", FORM_COUNT, METRIC(FP64_OPERATIONS)},
+    {"Instructions", "FP32 thread instructions", FORM_COUNT, METRIC(FP32_OPERATIONS)},
+    {"Instructions", "FP64 thread instructions", FORM_COUNT, METRIC(FP64_OPERATIONS)},
     {"Instructions", "issue slots used", FORM_PERCENT, METRIC(ISSUE_USE)},
     {"Stalls", "stalled on global memory", FORM_PERCENT, METRIC(MEMORY_STALLS)},
     {"Stalls", "stalled on shared memory", FORM_PERCENT, METRIC(SHARED_STALLS)},

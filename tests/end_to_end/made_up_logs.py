@@ -7,7 +7,7 @@ from typing import Any
 
 Json = dict[str, Any]
 BEGAN_AT_S = 1_800_000_000
-FLOP = "smsp__sass_thread_inst_executed_ops_fadd_fmul_ffma_pred_on.sum"
+FP32 = "smsp__sass_thread_inst_executed_ops_fadd_fmul_ffma_pred_on.sum"
 PEAK = ".peak_sustained_elapsed.per_second"
 SOURCE = [
     (3, "#define TILE 8 // not ROWS"),
@@ -45,15 +45,16 @@ def entry_of(params: dict[str, list[Any]], time_us_of: Callable[..., float | Non
 
 
 def counters(dram_bytes: float, registers: int, occupancy: float) -> Json:
-    """Of 1 GFLOP, on a GPU that has 10 TFLOP/s and 1 TB/s."""
+    """Of 1 GFLOP in fused multiply-adds, on a GPU that has 10 TFLOP/s and 1 TB/s."""
     return {
         "dram__bytes_read.sum": dram_bytes,
         "dram__bytes_write.sum": 0,
         "static.registers": registers,
         "sm__warps_active.avg.pct_of_peak_sustained_active": occupancy,
         "smsp__inst_executed.sum": 1e8,
-        FLOP: 1e9,
-        FLOP + PEAK: 1e13,
+        FP32: 5e8,
+        "smsp__sass_thread_inst_executed_op_ffma_pred_on.sum": 5e8,
+        FP32 + PEAK: 5e12,
         "dram__bytes.sum" + PEAK: 1e12,
         "smsp__inst_executed.sum" + PEAK: 1e12,
     }
