@@ -1,6 +1,7 @@
 #include "cli/report_data.h"
 
 #include "cli/counter_rows.h"
+#include "cli/explain.h"
 #include "cli/page.h"
 #include "cli/roofline.h"
 #include "core/record.h"
@@ -152,7 +153,7 @@ static json_t *entry_of(const json_t *entry) {
                                             measured_of(entry, json_object_get(entry, "original"), names), "best",
                                             measured_of(entry, json_object_get(entry, "best"), names), "variants",
                                             variants_of(entry, names)));
-    json_object_update_new(shown, json_pack("{so ss so ss so? so}", "explanation", json_array(), "bottleneck",
+    json_object_update_new(shown, json_pack("{so ss so ss so? so}", "explanation", explain_entry(entry), "bottleneck",
                                             field_text(entry, "bottleneck"), "counters", counters_of(entry),
                                             "countersNote", field_text(entry, "counters_note"), "roofline",
                                             roofline_of(entry), "source", source_of(entry)));

@@ -170,6 +170,8 @@ def test_page_leads_with_the_winner(page):
     assert page.texts(".headline") == ["10.00× as fast as the original"]
     assert page.texts("#verdict .chip") == ["TILE 8 → 16", "ROWS 1 → 2", "TYPE float4"]
     assert page.texts(".times b") == ["2.000 ms", "200.0 µs"]
+    told = page.project.call("gputune", "explain", "--run", "log.json").stdout
+    assert len(page.texts("#why p")) > 1 and " ".join(page.texts("#why p")) in " ".join(told.split())
 
 
 def test_page_asks_for_nothing_and_may_not(page):
@@ -410,6 +412,7 @@ def test_report_of_a_tuned_program(fake_gpu, page):
     fake_gpu.tune(twice(), GPUTUNE_COUNTERS="auto")
     page.open(fake_gpu.log())
     assert page.texts("#verdict .chip") == ["MODE 0 → 1"] and page.column(0) == ["1", "2", "3"]
+    assert page.texts("#source .chip") == ["MODE 0 → 1"] and "param(MODE" in page.texts("#source .directive")[0]
     assert page.texts("#progress h3") == ["Best time against tuning time"] and page.rows("#counters")
 
 
