@@ -7,18 +7,15 @@
 
 #define DEFAULT_FILE "gputune-report.html"
 
-static const char usage[] = "usage: gputune report [SITE] [--run RUN] [-o FILE.html]\n"
-                            "\n"
-                            "Writes a run as one web page that needs no network: each site's winner and why\n"
-                            "it won, its source, the search, each param's effect, a roofline, the counters,\n"
-                            "and a table of the variants.\n"
-                            "\n"
-                            "  SITE       NAME or FILE:LINE, then /N for just its Nth shape; default: all\n"
-                            "  --run RUN  1 for the newest run (the default), 2 for the one before it and so\n"
-                            "             on, or a log's file\n"
-                            "  -o FILE    where to write, or - for stdout; default: " DEFAULT_FILE "\n"
-                            "\n"
-                            "example: ./app && gputune report -o app.html\n";
+static const char usage[] =
+    "usage: gputune report [SITE] [--run RUN] [-o FILE.html]\n"
+    "\n"
+    "Writes a run as one web page that needs no network: each site's winner and why\n"
+    "it won, its source, the search, each param's effect, a roofline, the counters,\n"
+    "and a table of the variants.\n"
+    "\n" SITE_USAGE RUN_USAGE "  -o FILE      where to write, or - for stdout; default: " DEFAULT_FILE "\n"
+    "\n"
+    "example: ./app && gputune report -o app.html\n";
 
 static int report(const char *run, const char *site, const char *path) {
     json_t *log = run_load(run);

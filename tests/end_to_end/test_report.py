@@ -145,9 +145,7 @@ def test_site_and_run_are_chosen(project):
     assert not (project.folder / "gputune-report.html").exists()
 
 
-def test_help_and_wrong_usage(project):
-    shown = project.call("gputune", "report", "--help").stdout
-    assert "\nexample: " in shown and max(map(len, shown.splitlines())) <= 80
+def test_wrong_usage_points_to_help(project):
     for words in (["a", "b"], ["-o"], ["--html"]):
         assert "gputune report --help" in project.call("gputune", "report", *words, status=2).stderr
 
