@@ -36,5 +36,6 @@ function effectsCard(entry, effects) {
         legend([['other', 'best time'], ['winner', 'with the winner’s value'], ['original', 'with the original’s'],
             ['median', 'median']]),
         html('div', {class: 'columns'}, ...effects.map(effect => effectTable(entry, effect, longestUs))),
-        caption('The factor is what a param’s worst value costs when the others are chosen best.'));
+        caption('The factor is what a param’s worst value still costs once the others are chosen to suit it. ' +
+            'Changing that param alone may cost more.'));
 }
