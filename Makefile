@@ -66,6 +66,7 @@ $(BUILD)/preprocessor/%.o: preprocessor/%.c $(PARSERS:=.h)
 $(BUILD)/runtime/%.o: runtime/%.c | $(BUILD)/has-needs
 	@mkdir -p $(@D)
 	$(CC) $(RUNTIME_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+$(BUILD)/runtime/cli/report_page.o: $(wildcard runtime/report/*)
 $(BUILD)/runtime/bench/gpu.o: $(BUILD)/runtime/bench/kernels.fatbin
 $(BUILD)/runtime/bench/kernels.fatbin: runtime/bench/kernels.cu runtime/bench/summary.h | $(BUILD)/has-needs
 	@mkdir -p $(@D)

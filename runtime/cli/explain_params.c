@@ -14,6 +14,7 @@ static const double notable_spread = 1.05;
 struct effect {
     const char *name;
     double spread; /* the slowest value's time over the fastest's; zero if only one value has a time */
+    bool moves_with_others;
 };
 
 static double time_of(const json_t *variant) {
@@ -60,7 +61,8 @@ static struct phrase list_of(const struct effect *effects, size_t count, bool gi
     for (size_t index = 0; index < count; index++) {
         phrase_add(&list, "%s%s", list_separator(index, count), effects[index].name);
         if (gives_spreads)
-            phrase_add(&list, " (%sx)", ratio_text(effects[index].spread).text);
+            phrase_add(&list, " (%sx%s)", ratio_text(effects[index].spread).text,
+                       effects[index].moves_with_others ? ", though only along with others" : "");
     }
     return list;
 }
@@ -72,7 +74,7 @@ static void explain_effects(const struct effect *effects, size_t count, json_t *
     if (!notable)
         return paragraph_begin(paragraphs, "No param mattered: %s changed the time by under 5%%.",
                                list_of(effects, count, false).text);
-    paragraph_begin(paragraphs, "What mattered, from the worst value to the best: %s.",
+    paragraph_begin(paragraphs, "What mattered, each changed alone from its worst value to its best: %s.",
                     list_of(effects, notable, true).text);
     if (notable < count)
         paragraph_extend(paragraphs, "%s made under 5%% of difference.",
@@ -183,7 +185,8 @@ void explain_params(const json_t *entry, json_t *paragraphs) {
     json_object_foreach ((json_t *)anchor, name, value) {
         if (seen++ == GPUTUNE_MOST_PARAMS)
             break;
-        effects[count] = (struct effect){name, spread_of(variants, name, anchor) ?: spread_of(variants, name, NULL)};
+        double alone = spread_of(variants, name, anchor);
+        effects[count] = (struct effect){name, alone ?: spread_of(variants, name, NULL), alone == 0};
         count += effects[count].spread > 0;
     }
     if (!count)

@@ -48,6 +48,13 @@ const char *const metric_names[METRIC_COUNT + 1] = {
         "smsp__sass_thread_inst_executed_ops_dadd_dmul_dfma_pred_on.sum.peak_sustained_elapsed.per_second",
 };
 
+struct metric_list metrics_between(enum metric first, enum metric end) {
+    struct metric_list list = {{0}};
+    for (enum metric metric = first; metric < end; metric++)
+        list.names[metric - first] = metric_names[metric];
+    return list;
+}
+
 void metrics_add_static(json_t *counters, struct resources resources, size_t blocks, size_t threads,
                         size_t shared_bytes) {
     if (resources.registers)

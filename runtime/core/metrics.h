@@ -37,9 +37,9 @@ enum metric {
     METRIC_DEPENDENCY_STALLS,
     METRIC_DRAM_PEAK,
     METRIC_ISSUE_PEAK,
-    METRIC_LOAD_EFFICIENCY,
+    METRIC_LOAD_EFFICIENCY, /* from here on, CUPTI counts by instrumenting the code */
     METRIC_STORE_EFFICIENCY,
-    METRIC_FP32_OPERATIONS, /* from here on, counting slows arithmetic down about 80 times */
+    METRIC_FP32_OPERATIONS, /* and from here on, that slows arithmetic down about 80 times */
     METRIC_FP64_OPERATIONS,
     METRIC_FP32_FUSED,
     METRIC_FP64_FUSED,
@@ -50,6 +50,12 @@ enum metric {
 
 /* As CUPTI and Nsight Compute name them, and so the log; then null. */
 extern const char *const metric_names[METRIC_COUNT + 1];
+
+/* Some of those, in the same form: from `first` up to, and without, `end`. */
+struct metric_list {
+    const char *names[METRIC_COUNT + 1];
+};
+struct metric_list metrics_between(enum metric first, enum metric end);
 
 /* What is known of a launch without running it. These stand among its counters. */
 #define STATIC_REGISTERS "static.registers"

@@ -12,6 +12,8 @@ static const double finalist_margin = 1.25;
 /* Values of a metric that lie this near the least count as equal, and then time decides. */
 static const double metric_margin = 1.015;
 static const double compile_wait_s = 1;
+/* Counting the floating-point operations of a launch this long takes nearly a tenth of the budget. */
+static const double operations_budget_share = 0.001;
 
 struct finalist {
     struct result *result;
@@ -128,20 +130,40 @@ static bool has_all_counters(const struct result *result) {
     return json_object_size(result->counters) > METRIC_COUNT / 2;
 }
 
+static struct metric_list hardware_metrics(void) {
+    return metrics_between(0, METRIC_LOAD_EFFICIENCY);
+}
+
+static struct metric_list instrumented_metrics(const struct tuning *tuning, const struct result *result) {
+    bool is_long = 1e-6 * result->time_us > operations_budget_share * tuning->settings->budget_s;
+    return metrics_between(METRIC_LOAD_EFFICIENCY, is_long ? METRIC_FP32_OPERATIONS : METRIC_COUNT);
+}
+
+bool final_prepare_counters(const struct progress *progress) {
+    const struct tuning *tuning = progress->tuning;
+    struct metric_list first = hardware_metrics(), second = instrumented_metrics(tuning, &tuning->record->original);
+    tuning->runner->operations->prepare_counting(tuning->runner, first.names);
+    return tuning->runner->operations->prepare_counting(tuning->runner, second.names);
+}
+
+static bool count_in_budget(struct progress *progress, struct result *result, struct metric_list metrics) {
+    struct phrase *note = &progress->tuning->record->counters_note;
+    if (!*note->text && clock_now_s() >= progress->tuning->deadline_s)
+        *note = phrase_format("the budget was spent");
+    return !*note->text && progress_count(progress, result, metrics.names);
+}
+
+/* Instrumenting comes last and apart, since it disturbs the caches for the passes around it. */
 static void read_counters(struct final *final) {
     const struct tuning *tuning = final->progress->tuning;
-    struct phrase *note = &tuning->record->counters_note;
-    for (struct finalist *entrant = final->entrants; !*note->text && entrant < final->entrants + final->count;
-         entrant++) {
-        if (has_all_counters(entrant->result) || entrant->result->status != STATUS_OK)
-            continue;
-        const char *names[METRIC_COUNT + 1];
-        progress_full_metrics(final->progress, entrant->result, names);
-        if (clock_now_s() >= tuning->deadline_s)
-            *note = phrase_format("the budget was spent");
-        else
-            progress_count(final->progress, entrant->result, names);
-    }
+    struct result *counted[1 + MOST_FINALISTS];
+    size_t count = 0;
+    for (struct finalist *entrant = final->entrants; entrant < final->entrants + final->count; entrant++)
+        if (!has_all_counters(entrant->result) && entrant->result->status == STATUS_OK &&
+            count_in_budget(final->progress, entrant->result, hardware_metrics()))
+            counted[count++] = entrant->result;
+    for (size_t index = 0; index < count && !tuning->runner->is_recorded; index++)
+        count_in_budget(final->progress, counted[index], instrumented_metrics(tuning, counted[index]));
     tuning->runner->operations->stop_counting(tuning->runner);
 }
 

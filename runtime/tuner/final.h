@@ -9,3 +9,5 @@ bool is_contender(const struct result *result);
 bool hold_final(struct progress *progress);
 /* Reads the counters of the likely finalists, while the last variants are compiling. */
 void final_count_ahead(struct progress *progress);
+/* Sets up for the finalists' counters in the background. True once they are ready. */
+bool final_prepare_counters(const struct progress *progress);

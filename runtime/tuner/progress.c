@@ -2,10 +2,6 @@
 
 #include "core/statistics.h"
 #include <math.h>
-#include <string.h>
-
-/* Counting the floating-point operations of a launch this long takes nearly a tenth of the budget. */
-static const double operations_budget_share = 0.001;
 
 bool progress_sample_briefly(struct progress *progress, struct result *result) {
     struct runner *runner = progress->tuning->runner;
@@ -58,13 +54,6 @@ bool progress_count(struct progress *progress, struct result *result, const char
         result->counters = counters;
     result->is_unsaved = true;
     return true;
-}
-
-void progress_full_metrics(const struct progress *progress, const struct result *result,
-                           const char *names[METRIC_COUNT + 1]) {
-    memcpy(names, metric_names, sizeof metric_names);
-    if (1e-6 * result->time_us > operations_budget_share * progress->tuning->settings->budget_s)
-        names[METRIC_FP32_OPERATIONS] = NULL;
 }
 
 void progress_read_metric(struct progress *progress, struct result *result) {

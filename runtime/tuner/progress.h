@@ -1,6 +1,5 @@
 /* One attempt at tuning while it lasts, and the steps that both of its rounds take. */
 #pragma once
-#include "core/metrics.h"
 #include "tuner/tuner.h"
 
 struct progress {
@@ -18,9 +17,6 @@ bool progress_validate(struct progress *progress, struct result *result);
 bool progress_sample_briefly(struct progress *progress, struct result *result);
 /* Adds these counters to the result's. False with a note in the record. */
 bool progress_count(struct progress *progress, struct result *result, const char *const *names);
-/* The counters of a finalist, and then null. */
-void progress_full_metrics(const struct progress *progress, const struct result *result,
-                           const char *names[METRIC_COUNT + 1]);
 /* Reads the metric to minimize, if there is one. */
 void progress_read_metric(struct progress *progress, struct result *result);
 

@@ -3,6 +3,7 @@
 #include "core/metrics.h"
 #include "search/bottleneck.h"
 #include "system/clock.h"
+#include "tuner/final.h"
 #include <stdlib.h>
 
 /* Turning the profiler on costs as much as many readings, so the best few that lack counters are read together. */
@@ -74,9 +75,7 @@ bool steering_prepare_counters(const struct steering *steering) {
         (steering->uses_counters && clock_now_s() - steering->began_s < earliest_counting_s))
         return false;
     bool is_ready = !steering->uses_counters || runner->operations->prepare_counting(runner, steering_metrics);
-    const char *names[METRIC_COUNT + 1];
-    progress_full_metrics(steering->progress, &tuning->record->original, names);
-    return runner->operations->prepare_counting(runner, names) && is_ready;
+    return final_prepare_counters(steering->progress) && is_ready;
 }
 
 static void count_burst(struct steering *steering) {

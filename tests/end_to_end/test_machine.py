@@ -105,9 +105,10 @@ def test_counters_are_read_for_the_original_and_the_finalists(gpu):
 
 def test_metric_that_the_chip_lacks_is_left_out(fake_gpu):
     counters = fake_gpu.tune(twice(), GPUTUNE_COUNTERS="auto")[1]["best"]["counters"]
-    assert [value for name, value in counters.items() if "static" not in name] == list(range(1, 41)) and not any(
-        "fp64" in name for name in counters
-    )
+    assert [value for name, value in counters.items() if "static" not in name] == [
+        *range(1, 33),
+        *range(1, 9),
+    ] and not any("fp64" in name for name in counters)
 
 
 def test_operations_are_not_counted_where_that_would_eat_the_budget(fake_gpu):
