@@ -58,8 +58,8 @@ static void explain_outcome(const json_t *entry, json_t *paragraphs) {
                         config_label(json_object_get(best, "config")).text, time_text(best_us).text,
                         ratio_text(original_us / best_us).text, original_label.text, time_text(original_us).text);
     if (*metric && strcmp(metric, "time") != 0)
-        paragraph_extend(paragraphs, "The choice went by %s and not by time: %g, against the original's %g.", metric,
-                         reading_named(best, metric), reading_named(original, metric));
+        paragraph_extend(paragraphs, "It has %g in %s, which counted before time, and the original has %g.",
+                         reading_named(best, metric), metric, reading_named(original, metric));
     if (json_is_false(json_object_get(entry, "complete")))
         paragraph_extend(paragraphs, "Tuning is unfinished, and the next run goes on.");
 }

@@ -62,7 +62,7 @@ static struct phrase list_of(const struct effect *effects, size_t count, bool gi
         phrase_add(&list, "%s%s", list_separator(index, count), effects[index].name);
         if (gives_spreads)
             phrase_add(&list, " (%sx%s)", ratio_text(effects[index].spread).text,
-                       effects[index].moves_with_others ? ", though only along with others" : "");
+                       effects[index].moves_with_others ? " along with others" : "");
     }
     return list;
 }
@@ -74,7 +74,7 @@ static void explain_effects(const struct effect *effects, size_t count, json_t *
     if (!notable)
         return paragraph_begin(paragraphs, "No param mattered: %s changed the time by under 5%%.",
                                list_of(effects, count, false).text);
-    paragraph_begin(paragraphs, "What mattered, each changed alone from its worst value to its best: %s.",
+    paragraph_begin(paragraphs, "What mattered, by the cost of moving it from its best value to its worst: %s.",
                     list_of(effects, notable, true).text);
     if (notable < count)
         paragraph_extend(paragraphs, "%s made under 5%% of difference.",
@@ -110,12 +110,22 @@ static bool is_range(const json_t *values) {
     return isfinite(edge_of(values, 1).before_last) && (edge_of(values, -1).last != 0 || edge_of(values, 1).last != 1);
 }
 
-/* Goes on as the list does, by a factor or a step. */
-static double value_beyond(struct edge edge) {
+static bool has_value(const json_t *values, double wanted) {
+    const json_t *value;
+    size_t index;
+    json_array_foreach (values, index, value)
+        if (json_number_value(value) == wanted)
+            return true;
+    return false;
+}
+
+/* Goes on as the list does, by a step or a factor; but not by more than four times, which could skip the best. */
+static double value_beyond(const json_t *values, struct edge edge) {
     double larger = fmax(edge.last, edge.before_last), smaller = fmin(edge.last, edge.before_last);
-    if (smaller > 0 && fmod(larger, smaller) == 0)
-        return edge.last > edge.before_last ? 2 * edge.last : floor(edge.last / 2);
-    return 2 * edge.last - edge.before_last;
+    double step = edge.last - edge.before_last, factor = fmin(larger / smaller, 4);
+    if (smaller <= 0 || fmod(larger, smaller) != 0 || has_value(values, edge.before_last - step))
+        return edge.last + step;
+    return step > 0 ? factor * edge.last : floor(edge.last / factor);
 }
 
 struct settings_list {
@@ -137,8 +147,8 @@ static void find_edge(const struct effect *effect, const json_t *values, const j
         if (json_number_value(best) != edge.last)
             continue;
         at_edge->items[at_edge->count++] = phrase_format("%s=%lld", effect->name, (long long)json_integer_value(best));
-        if (effect->spread >= notable_spread && (sign > 0 || value_beyond(edge) > 0))
-            to_try->items[to_try->count++] = phrase_format("%s=%.0f", effect->name, value_beyond(edge));
+        if (effect->spread >= notable_spread && (sign > 0 || value_beyond(values, edge) > 0))
+            to_try->items[to_try->count++] = phrase_format("%s=%.0f", effect->name, value_beyond(values, edge));
     }
 }
 

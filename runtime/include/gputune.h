@@ -14,10 +14,12 @@
 extern "C" {
 #endif
 
+#define GPUTUNE_INLINE static inline __attribute__((unused))
+
 /* From a pause until its resume, no thread of the process begins trials. Known winners still run, and any other launch
  * runs as written. Pauses nest. */
-static inline void gputune_pause(void);
-static inline void gputune_resume(void);
+GPUTUNE_INLINE void gputune_pause(void);
+GPUTUNE_INLINE void gputune_resume(void);
 
 enum gputune_outcome {
     GPUTUNE_NOT_MET,   /* this run has not reached such a site and shape */
@@ -29,17 +31,17 @@ enum gputune_outcome {
 struct gputune_decision {
     enum gputune_outcome outcome;
     int shape_count;             /* how many the site has met */
-    int is_complete;             /* 0 if a later run has work to resume */
+    int is_complete;             /* 0 if tuning was cut short, and a later run resumes it */
     double original_us, best_us; /* 0 if never measured */
     char config[1024];           /* what runs, such as "TILE=32 TYPE=float4" */
     char shape[400], reason[400];
 };
 
 /* `site` is its name in the log. Shapes count from 0 in the order first met, or from -1 backwards. */
-static inline struct gputune_decision gputune_decision_of(const char *site, int shape);
+GPUTUNE_INLINE struct gputune_decision gputune_decision_of(const char *site, int shape);
 /* A param's value in the decision; `otherwise` if it has none that is a number. */
-static inline long long gputune_param_of(const struct gputune_decision *decision, const char *name,
-                                         long long otherwise);
+GPUTUNE_INLINE long long gputune_param_of(const struct gputune_decision *decision, const char *name,
+                                          long long otherwise);
 
 enum { GPUTUNE_MOST_METRICS = 32 };
 
@@ -50,12 +52,14 @@ enum gputune_counting {
 };
 
 /* Counts all work of the calling thread's CUDA context between its two calls, each of which waits for the GPU. The
- * metrics have Nsight Compute's names. Tuning is paused until the count is done. Begin returns 0 if it cannot count.
+ * metrics have Nsight Compute's names. Tuning is paused between the two. Begin returns 0 if it cannot count.
  * End sets one value for each metric if it returns GPUTUNE_COUNTED, and otherwise leaves them as they are. */
-static inline int gputune_counters_begin(const char *const *metrics, int count);
-static inline enum gputune_counting gputune_counters_end(double *values);
-/* Why this thread's last count failed; empty if it did not. */
-static inline const char *gputune_counters_error(void);
+GPUTUNE_INLINE int gputune_counters_begin(const char *const *metrics, int count);
+GPUTUNE_INLINE enum gputune_counting gputune_counters_end(double *values);
+/* Gives up a count that is not to be repeated. Until then the profiler stays on, and slows launches. */
+GPUTUNE_INLINE void gputune_counters_cancel(void);
+/* Why this thread's last end gave no values; empty if it did. */
+GPUTUNE_INLINE const char *gputune_counters_error(void);
 
 /* The rest is how these reach the library. Later versions only add at the ends of this struct and the decision. */
 
@@ -65,6 +69,7 @@ struct gputune_functions {
     void (*decision_of)(const char *site, int shape, struct gputune_decision *decision, size_t size);
     int (*counters_begin)(const char *const *metrics, int count);
     enum gputune_counting (*counters_end)(double *values);
+    void (*counters_cancel)(void);
     const char *(*counters_error)(void);
 };
 
@@ -75,7 +80,7 @@ extern const char gputune_library_path[] __attribute__((weak));
 #define GPUTUNE_EXPANDED_QUOTED(text) GPUTUNE_QUOTED(text)
 
 /* `path` has room for 4096 bytes, and stays empty in a program that gtpp had no part in. */
-static inline void gputune_locate_library(char *path) {
+GPUTUNE_INLINE void gputune_locate_library(char *path) {
 #ifdef GPUTUNE_LIBRARY_HEX
     const char *digits = GPUTUNE_EXPANDED_QUOTED(GPUTUNE_LIBRARY_HEX);
     for (size_t index = 0; index < 4095 && digits[2 * index + 2]; index++) {
@@ -83,11 +88,12 @@ static inline void gputune_locate_library(char *path) {
         path[index] = (char)strtol(pair, NULL, 16);
     }
 #endif
-    if (gputune_library_path)
-        strncpy(path, gputune_library_path, 4095);
+    const char *volatile linked = gputune_library_path; /* or a file that defines it is warned of the test */
+    if (linked)
+        strncpy(path, linked, 4095);
 }
 
-static inline const struct gputune_functions *gputune_load_functions(void) {
+GPUTUNE_INLINE const struct gputune_functions *gputune_load_functions(void) {
     char path[4096] = "";
     int program_errno = errno;
     gputune_locate_library(path);
@@ -100,7 +106,7 @@ static inline const struct gputune_functions *gputune_load_functions(void) {
 }
 
 /* Null without the library. */
-static inline const struct gputune_functions *gputune_library(void) {
+GPUTUNE_INLINE const struct gputune_functions *gputune_library(void) {
     static const struct gputune_functions *functions;
     static int has_looked;
     if (!__atomic_load_n(&has_looked, __ATOMIC_ACQUIRE)) {
@@ -110,25 +116,25 @@ static inline const struct gputune_functions *gputune_library(void) {
     return __atomic_load_n(&functions, __ATOMIC_RELAXED);
 }
 
-static inline void gputune_pause(void) {
+GPUTUNE_INLINE void gputune_pause(void) {
     if (gputune_library())
         gputune_library()->pause();
 }
 
-static inline void gputune_resume(void) {
+GPUTUNE_INLINE void gputune_resume(void) {
     if (gputune_library())
         gputune_library()->resume();
 }
 
-static inline struct gputune_decision gputune_decision_of(const char *site, int shape) {
+GPUTUNE_INLINE struct gputune_decision gputune_decision_of(const char *site, int shape) {
     struct gputune_decision decision = {GPUTUNE_NOT_MET, 0, 0, 0, 0, "", "", ""};
     if (gputune_library())
         gputune_library()->decision_of(site, shape, &decision, sizeof decision);
     return decision;
 }
 
-static inline long long gputune_param_of(const struct gputune_decision *decision, const char *name,
-                                         long long otherwise) {
+GPUTUNE_INLINE long long gputune_param_of(const struct gputune_decision *decision, const char *name,
+                                          long long otherwise) {
     size_t length = strlen(name);
     for (const char *pair = decision->config; *pair; pair += strcspn(pair, " "), pair += *pair == ' ') {
         if (strncmp(pair, name, length) == 0 && pair[length] == '=')
@@ -137,15 +143,20 @@ static inline long long gputune_param_of(const struct gputune_decision *decision
     return otherwise;
 }
 
-static inline int gputune_counters_begin(const char *const *metrics, int count) {
+GPUTUNE_INLINE int gputune_counters_begin(const char *const *metrics, int count) {
     return gputune_library() && gputune_library()->counters_begin(metrics, count);
 }
 
-static inline enum gputune_counting gputune_counters_end(double *values) {
+GPUTUNE_INLINE enum gputune_counting gputune_counters_end(double *values) {
     return gputune_library() ? gputune_library()->counters_end(values) : GPUTUNE_NOT_COUNTED;
 }
 
-static inline const char *gputune_counters_error(void) {
+GPUTUNE_INLINE void gputune_counters_cancel(void) {
+    if (gputune_library())
+        gputune_library()->counters_cancel();
+}
+
+GPUTUNE_INLINE const char *gputune_counters_error(void) {
     return gputune_library() ? gputune_library()->counters_error()
                              : "the program was built without gtpp, or libgputune.so did not load";
 }

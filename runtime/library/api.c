@@ -3,6 +3,17 @@
 #include "library/process.h"
 #include "library/stretch.h"
 
+/* A region's trials would repeat what the program means once. */
+static void pause_tuning(void) {
+    if (!is_choosing)
+        pause_begin();
+}
+
+static void resume_tuning(void) {
+    if (!is_choosing)
+        pause_end();
+}
+
 static const char *text_of(const json_t *entry, const char *name) {
     return json_string_value(json_object_get(entry, name)) ?: "";
 }
@@ -63,5 +74,12 @@ static void decision_of(const char *site, int shape, struct gputune_decision *gi
     memcpy(given, &decision, size < sizeof decision ? size : sizeof decision);
 }
 
-__attribute__((visibility("default"))) const struct gputune_functions gputune_function_table = {
-    sizeof(struct gputune_functions), pause_begin, pause_end, decision_of, stretch_begin, stretch_end, stretch_error};
+__attribute__((visibility("default")))
+const struct gputune_functions gputune_function_table = {sizeof(struct gputune_functions),
+                                                         pause_tuning,
+                                                         resume_tuning,
+                                                         decision_of,
+                                                         stretch_begin,
+                                                         stretch_end,
+                                                         stretch_cancel,
+                                                         stretch_error};

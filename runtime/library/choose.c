@@ -107,8 +107,10 @@ static void decide_if_due(struct visit *visit) {
     if ((state.has_met_pause && pause_is_on()) || !take_work_mutex(visit))
         return;
     visit->is_paused = pause_is_on();
+    visit->process->is_trying_region = visit->meeting.call->site->is_region && !visit->is_paused;
     if (!look_at_shape(visit, false).is_settled)
         decide(visit);
+    visit->process->is_trying_region = false;
     pthread_mutex_unlock(&visit->process->work_mutex);
 }
 

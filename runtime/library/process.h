@@ -5,6 +5,7 @@
 #include "runners/connection.h"
 #include "system/settings.h"
 #include <pthread.h>
+#include <stdatomic.h>
 
 enum { MOST_DEVICES = 64 };
 
@@ -23,6 +24,7 @@ struct process {
     /* Held while deciding, which may take seconds. It covers the worker and the store. */
     pthread_mutex_t work_mutex;
     struct connection connection;
+    atomic_bool is_trying_region;
 };
 
 /* Whether this thread is inside the library, from where a reference or a trial may reach a site or gputune.h. */

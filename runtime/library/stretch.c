@@ -4,6 +4,7 @@
 #include "library/pause.h"
 #include "library/process.h"
 #include <stdarg.h>
+#include <unistd.h>
 
 _Static_assert((int)GPUTUNE_MOST_METRICS <= (int)METRIC_COUNT, "a set must hold all that the program may ask for");
 
@@ -12,7 +13,8 @@ static struct {
     struct profiler profiler; /* on from the first pass to the last */
     CUcontext context;
     unsigned long long context_id;
-    bool is_open; /* a pass has begun and not ended */
+    pthread_t owner; /* while the profiler is on */
+    bool is_open;    /* a pass has begun and not ended */
 } stretch;
 
 static __thread struct phrase error;
@@ -74,8 +76,6 @@ static void finish(void) {
     if (stretch.profiler.object && !context_lives())
         stretch.profiler.object = NULL; /* it went with the context */
     profiler_turn_off(&stretch.profiler);
-    stretch.is_open = false;
-    pause_for_counters(false);
 }
 
 static bool has_each_metric(const struct profiler_setup *setup) {
@@ -85,16 +85,20 @@ static bool has_each_metric(const struct profiler_setup *setup) {
     return true;
 }
 
-/* Another thread's trials would be counted, or would hold the counters. */
-static void await_trials(struct process *process) {
-    pause_for_counters(true);
-    pthread_mutex_lock(&process->work_mutex);
+/* Another thread's trials would be counted, or would hold the counters. A region's may be waiting for this thread. */
+static bool await_trials(struct process *process) {
+    while (pthread_mutex_trylock(&process->work_mutex) != 0) {
+        if (process->is_trying_region)
+            return fail("a region's trials are running");
+        usleep(1000);
+    }
     pthread_mutex_unlock(&process->work_mutex);
+    return true;
 }
 
-static bool start_count(struct process *process, struct profiler_setup *setup, CUcontext context) {
+static bool start_count(struct profiler_setup *setup, CUcontext context) {
     finish();
-    await_trials(process);
+    stretch.owner = pthread_self();
     stretch.context = context;
     return driver_succeeds(driver.cuCtxGetId(context, &stretch.context_id)) &&
            (profiler_setup_make(setup) || fail("%s", setup->failure.text)) && has_each_metric(setup) &&
@@ -104,24 +108,26 @@ static bool start_count(struct process *process, struct profiler_setup *setup, C
 static bool open_stretch(struct process *process, const struct metric_set *set) {
     CUcontext context = NULL;
     bool is_new;
-    if (!driver_succeeds(find_context(&context) ?: driver.cuCtxSynchronize()))
+    if (!await_trials(process) || !driver_succeeds(find_context(&context) ?: driver.cuCtxSynchronize()))
         return false;
     struct profiler_setup *setup = profiler_setup_of(set, &is_new);
     if (!setup)
         return fail("the host is out of memory");
     bool is_next_pass = stretch.profiler.setup == setup && stretch.context == context && context_lives();
-    return (is_next_pass || start_count(process, setup, context)) &&
-           cupti_succeeds(profiler_start_pass(&stretch.profiler));
+    return (is_next_pass || start_count(setup, context)) && cupti_succeeds(profiler_start_pass(&stretch.profiler));
 }
 
 static void begin_alone(struct process *process, const struct metric_set *set) {
     pthread_mutex_lock(&mutex);
-    if (stretch.is_open)
+    if (stretch.is_open || (stretch.profiler.object && !pthread_equal(stretch.owner, pthread_self()))) {
         fail("another thread is counting");
-    else if (open_stretch(process, set))
-        stretch.is_open = owns_stretch = true;
-    else
-        finish();
+    } else {
+        pause_for_counters(true);
+        stretch.is_open = owns_stretch = open_stretch(process, set);
+        pause_for_counters(owns_stretch);
+        if (!owns_stretch)
+            finish();
+    }
     pthread_mutex_unlock(&mutex);
 }
 
@@ -131,8 +137,10 @@ static enum gputune_counting close_in_its_context(double *values) {
     if (!driver_succeeds(driver.cuCtxSynchronize()) ||
         !cupti_succeeds(profiler_stop_pass(&stretch.profiler, &was_last)))
         return GPUTUNE_NOT_COUNTED;
-    if (!was_last)
+    if (!was_last) {
+        fail("these metrics need another pass over the same work, or gputune_counters_cancel()");
         return GPUTUNE_COUNT_AGAIN;
+    }
     if (!cupti_succeeds(profiler_evaluate(&stretch.profiler, found)))
         return GPUTUNE_NOT_COUNTED;
     if (values)
@@ -148,6 +156,7 @@ static enum gputune_counting end_own(double *values, bool may_repeat) {
                         driver_succeeds(driver.cuCtxGetCurrent(&current) ?: driver.cuCtxSetCurrent(stretch.context));
     enum gputune_counting outcome = has_switched ? close_in_its_context(values) : GPUTUNE_NOT_COUNTED;
     stretch.is_open = owns_stretch = false;
+    pause_for_counters(false);
     if (outcome != GPUTUNE_COUNT_AGAIN || !may_repeat)
         finish();
     if (has_switched)
@@ -181,6 +190,22 @@ enum gputune_counting stretch_end(double *values) {
         fail("this thread has begun no count");
     errno = program_errno;
     return outcome;
+}
+
+void stretch_cancel(void) {
+    int program_errno = errno;
+    struct phrase cause = error;
+    bool may_cancel = may_count(process_get());
+    if (may_cancel && owns_stretch) {
+        end_own(NULL, false);
+    } else if (may_cancel) {
+        pthread_mutex_lock(&mutex);
+        if (!stretch.is_open)
+            finish();
+        pthread_mutex_unlock(&mutex);
+    }
+    error = cause;
+    errno = program_errno;
 }
 
 const char *stretch_error(void) {

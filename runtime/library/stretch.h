@@ -5,4 +5,5 @@
 
 int stretch_begin(const char *const *metrics, int count);
 enum gputune_counting stretch_end(double *values);
+void stretch_cancel(void);
 const char *stretch_error(void);

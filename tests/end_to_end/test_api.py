@@ -120,6 +120,41 @@ def test_other_thread_neither_joins_nor_ends_a_count(fake_gpu):
     assert said(fake_gpu, COUNT % other + "SHOW(values[1]);") == "0 0 0 0 0 0 2"
 
 
+def test_unfinished_count_keeps_other_threads_out_but_not_the_tuner(fake_gpu):
+    body = """
+    auto join_in = [] { SHOW(gputune_counters_begin(metrics, 2)), gputune_counters_cancel(); };
+    gputune_counters_begin(metrics, 2), SHOW(gputune_counters_end(values)), SHOW(step(100));
+    printf("%s| ", gputune_counters_error());
+    std::thread(join_in).join(), std::thread(join_in).join();
+    """
+    output = said(fake_gpu, body + COUNT % "SHOW(7)")
+    assert output.startswith("2 2 these metrics need another pass") and output.endswith("| 0 1 7 7 7")
+
+
+def test_trials_neither_wait_for_their_own_count_nor_repeat_a_pause(fake_gpu):
+    body = """
+    int us = 5000;
+    float *out = to_device(std::vector<float>(1));
+#pragma gputune param(us: 100, 5000)
+    {
+        fill<<<1, 1>>>(out, us);
+        std::thread(count).join();
+        gputune_pause();
+    }
+    gputune_resume();
+    SHOW(step(100));
+    """
+    before = "__global__ void fill(float *out, int us) { spend_us(us), *out = 1; }\n"
+    before += 'void count() { const char *name = "x"; gputune_counters_begin(&name, 1), gputune_counters_cancel(); }\n'
+    fake_gpu.build((PROGRAM % body).replace("int main", before + "int main"))
+    output, sites = fake_gpu.run(GPUTUNE_COUNTERS="auto")
+    assert (output, [site["decision"] for site in sites]) == ("2", ["tuned", "tuned"])
+
+
+def test_header_adds_no_warning_to_a_file_with_a_directive(project):
+    assert project.build(PROGRAM % PAUSES, "-O2", "-rdc=true", "-Xcompiler=-Wall,-Wextra,-Werror").stderr == ""
+
+
 def test_count_covers_exactly_its_stretch(real_gpu):
     many = """
     const char *many[] = {"smsp__warps_launched.sum", "l1tex__throughput.avg.pct_of_peak_sustained_elapsed"};
@@ -127,13 +162,15 @@ def test_count_covers_exactly_its_stretch(real_gpu):
     do { gputune_counters_begin(many, 2); step(640); passes++; }
     while (gputune_counters_end(values) == GPUTUNE_COUNT_AGAIN);
     SHOW(passes > 1), SHOW(values[0]), SHOW(values[1] > 0), SHOW(step(640)), SHOW(cudaGetLastError());
-    puts(gputune_counters_error());
+    gputune_counters_begin(many, 2), gputune_counters_end(values), gputune_counters_cancel();
+    SHOW(step(1000)), SHOW(strstr(gputune_counters_error(), "another pass") != nullptr);
     """
     first = COUNT % "for (int i = 0; i < 5; i++) step(640)" + "SHOW(outcome), SHOW(values[1]), SHOW(step(100));"
+    first += 'printf("%s", gputune_counters_error());'
     output = said(real_gpu, first + many)
     if "administrators" in output:
         pytest.skip("this machine denies counters")
-    assert output == "1 100 2 1 20 1 2 0"
+    assert output == "1 100 2 1 20 1 2 0 2 1"
     assert all(site["best"]["counters"] for site in real_gpu.log()["sites"])
 
 

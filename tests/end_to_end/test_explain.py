@@ -49,13 +49,18 @@ def test_params_are_ranked_and_edges_named(project):
         return 3200 / TILE * (1 + 0.1 * STEP) * (1 + abs(IDLE - 2) / 100) * (2 - FLAG) * (1.1 if TYPE == "a" else 1)
 
     text = explained_entry(project, space(params, time_us))
-    assert "to its best: TILE (4.0x), FLAG (2.0x), STEP (1.31x) and TYPE (1.10x). IDLE made under 5%" in text
+    assert "to its worst: TILE (4.0x), FLAG (2.0x), STEP (1.31x) and TYPE (1.10x). IDLE made under 5%" in text
     assert "TILE=32 and STEP=3 lie at the edge of their ranges. If the code allows it, try TILE=64 and STEP=1." in text
+
+
+@pytest.mark.parametrize("values, beyond", [([0, 1, 2], 3), ([1, 4, 16], 64), ([32, 64, 96], 128), ([128, 256], 512)])
+def test_suggested_value_goes_on_as_the_list_does(project, values, beyond):
+    assert f"try N={beyond}." in explained_entry(project, space({"N": values}, lambda N: 1000 / (1 + N)))
 
 
 def test_params_that_only_vary_together_are_still_judged(project):
     entry = space({"X": [1, 2, 4], "Y": [1, 2, 4]}, lambda X, Y: 10 + abs(X - 2) * 5, lambda X, Y: X * Y == 4)
-    assert "Y (2.0x, though only along with others). No best value lies at the edge" in explained_entry(project, entry)
+    assert "Y (2.0x along with others). No best value lies at the edge" in explained_entry(project, entry)
 
 
 def test_limits_peaks_savings_and_advice(project):

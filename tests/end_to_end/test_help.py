@@ -35,8 +35,8 @@ def test_man_pages_name_each_setting_and_function():
     settings = re.findall(r"^\| `(GPUTUNE_\w+)`", (ROOT / "docs/commands.md").read_text(), re.MULTILINE)
     assert len(settings) > 10 and [name for name in settings if name not in page("gtpp.1")] == []
     declared = (ROOT / "runtime/include/gputune.h").read_text().split("/* The rest is")[0]
-    functions = re.findall(r"^static inline .*?(gputune_\w+)\(", declared, re.MULTILINE)
-    assert len(functions) == 7 and [name for name in functions if name not in page("gputune.h.3")] == []
+    functions = re.findall(r"^GPUTUNE_INLINE .*?(gputune_\w+)\(", declared, re.MULTILINE)
+    assert len(functions) == 8 and [name for name in functions if name not in page("gputune.h.3")] == []
 
 
 @pytest.mark.skipif(not shutil.which("groff"), reason="needs groff")
