@@ -49,7 +49,7 @@ static CUptiResult profile(struct profiler_setup *setup, const struct counted_wo
     CUptiResult code = profiler_begin(&profiler, setup, CUPTI_AutoRange);
     for (int pass = 0; !code && !was_last && pass < MOST_PASSES; pass++)
         code = run_pass(work, &was_last);
-    return code ?: profiler_evaluate(&profiler, values);
+    return code ?: was_last ? profiler_evaluate(&profiler, values) : CUPTI_ERROR_MAX_LIMIT_REACHED;
 }
 
 bool counters_read(const struct metric_set *set, const struct counted_work *work, double values[METRIC_COUNT],
