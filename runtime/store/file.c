@@ -31,6 +31,7 @@ static const char *const migrations[] = {
     "INSERT OR IGNORE INTO uses SELECT DISTINCT context, strftime('%s') FROM results;",
 };
 static const int current_format = COUNT_OF(migrations);
+static const double renaming_wait_s = 3;
 
 /* Below zero on failure. */
 static int read_format(struct store *store) {
@@ -84,15 +85,31 @@ static bool connect_to_file(struct store *store, bool may_write) {
     return !store->is_damaged;
 }
 
+/* Of the processes that find one file damaged, one at a time may check its name and change it. They lock its first
+ * byte, which SQLite never does. Returns the lock's descriptor, or -1. */
+static int lock_for_renaming(const struct store *store) {
+    struct flock first_byte = {.l_type = F_WRLCK, .l_len = 1};
+    int file = open(store->path.text, O_RDWR | O_CLOEXEC);
+    for (double until_s = clock_now_s() + renaming_wait_s; file >= 0 && clock_now_s() < until_s; usleep(1000))
+        if (fcntl(file, F_OFD_SETLK, &first_byte) == 0)
+            return file;
+    if (file >= 0)
+        close(file);
+    return -1;
+}
+
 /* Another process may have been first, and the name is then that of its new store. A journal left behind would be
  * rolled back into the new one. */
 static void set_aside(struct store *store) {
     struct path aside = path_format("%s.damaged-%.0f-%d", store->path.text, 1e6 * clock_date_s(), getpid());
-    if (!database_has_moved(store)) {
+    int lock = lock_for_renaming(store);
+    if (lock >= 0 && !database_has_moved(store)) {
         (void)rename(path_format("%s-journal", store->path.text).text, path_format("%s-journal", aside.text).text);
         if (rename(store->path.text, aside.text) == 0)
             store->trouble = phrase_format("the store was damaged, and is set aside as %.300s", aside.text);
     }
+    if (lock >= 0)
+        close(lock);
     sqlite3_close(store->database);
     store->database = NULL;
     store->is_damaged = false;

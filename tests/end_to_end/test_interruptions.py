@@ -1,5 +1,6 @@
 """Programs and workers that are killed or suspended, and a store that many write at once."""
 
+import fcntl
 import os
 import random
 import re
@@ -124,6 +125,19 @@ def test_processes_that_find_the_same_damage_set_one_store_aside(fake_gpu):
     for program in [fake_gpu.start(N=100 + number, CUDA_FAKE_SERIAL=number) for number in range(16)]:
         assert program.communicate()[0] in ("0\n", "1\n")
     assert [path.stat().st_size for path in fake_gpu.store.glob("*.damaged-*")] == [1400]
+
+
+def test_process_waits_for_another_that_is_setting_the_store_aside(fake_gpu):
+    fake_gpu.build(twice())
+    path = fake_gpu.write("store/store.sqlite", b"not a database" * 100)
+    with path.open("r+b") as damaged:
+        fcntl.lockf(damaged, fcntl.LOCK_EX, 1)
+        program = fake_gpu.start()
+        time.sleep(0.5)
+        assert path.stat().st_size == 1400
+        path.rename(f"{path}.damaged-first")
+    assert program.communicate()[0] == "1\n"
+    assert [path.name for path in fake_gpu.store.glob("*.damaged-*")] == ["store.sqlite.damaged-first"]
 
 
 @pytest.mark.parametrize("version", [0, -1])
