@@ -68,10 +68,10 @@ static void emit_site(struct text *out, const struct plan_site *site, size_t for
 
 /* All but plain characters are escaped: nvcc warns of bytes that are not UTF-8, and tools that search a source for
  * launches or directives should find none here. */
-static void emit_line_text(struct text *out, struct location line) {
+static void emit_line_text(struct text *out, const char *text) {
     text_add(out, "\"");
-    for (const char *at = line.source->text + line.begin; at < line.source->text + line.end && *at != '\n'; at++) {
-        if (*at >= ' ' && *at <= '~' && !strchr("\"\\?#<@", *at))
+    for (const char *at = text; *at; at++) {
+        if (((*at >= ' ' && *at <= '~') || *at == '\t') && !strchr("\"\\?#<@", *at))
             text_append(out, at, 1);
         else
             text_format(out, "\\%03o", (unsigned char)*at);
@@ -83,9 +83,9 @@ static void emit_excerpt(struct text *out, const struct plan_site *site) {
     text_add(out, "static const gputune_line gputune_excerpt[] = {");
     VECTOR_EACH (line, site->excerpt) {
         text_add(out, "{");
-        tables_emit_text(out, line->source->path);
-        text_format(out, "%zu, ", source_line(line->source, line->begin));
-        emit_line_text(out, *line);
+        tables_emit_text(out, line->path);
+        text_format(out, "%zu, ", line->number);
+        emit_line_text(out, line->text);
         text_add(out, "}, ");
     }
     text_add(out, "{nullptr, 0, nullptr}};\n");

@@ -164,6 +164,13 @@ struct plan_recipe {
     struct plan_item *instance; /* makes a template's instance in the lean source, which has no site */
 };
 
+/* A line of source, for people to read. */
+struct plan_line {
+    const char *path;
+    size_t number;
+    const char *text;
+};
+
 struct plan_site {
     const char *name, *code_key;
     const char *kernel;         /* by which messages name its clones; for a region, the first that is cloned */
@@ -173,7 +180,7 @@ struct plan_site {
     bool calls_external_code, kernel_is_elsewhere;
     struct location statement; /* for a region, the empty place before it */
     VECTOR(struct location) directive_lines;
-    location_list excerpt;      /* lines for people to read */
+    VECTOR(struct plan_line) excerpt;
     const char *enabling_macro; /* if the directive is under a conditional that the launch is not */
 
     VECTOR(struct plan_param) params;

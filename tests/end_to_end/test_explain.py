@@ -108,7 +108,7 @@ def test_log_with_any_field_missing_or_odd_is_explained(fake_gpu):
 
 
 def test_log_has_the_sites_lines_without_comments(fake_gpu):
-    source = twice(prepare="int blocks = (n + 63) / 64 + MODE; // secret\n    int other = 1;")
+    source = twice(prepare="int blocks = /* é */ (n + 63) / 64 + MODE; // secret\n    int other = 1;")
     launch = '<<<blocks, 64>>>( /* private */\n\tsizeof "é??\\"" ? in : '
     source = source.replace("<<<(n + 63) / 64, 64>>>(", launch)
     lines = fake_gpu.tune(b"\xef\xbb\xbf" + source.replace("\n", "\r\n").encode())[1]["source"]
