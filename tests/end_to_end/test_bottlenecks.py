@@ -57,6 +57,8 @@ def ncu_readings(project, metrics):
 def yardstick(metric, theirs, measured):
     """What a difference is a share of. Near zero, where a few stray events are all there is, it is a fixed amount."""
     counters = measured["counters"]
+    if "hit_rate" in metric:  # within 5 points, and not 5%: it moves with what L2 happened to hold
+        return 100
     if "pct" in metric:
         return max(theirs, 20)
     if metric in ("dram__bytes_read.sum", "dram__bytes_write.sum", "lts__t_bytes.sum"):
