@@ -196,7 +196,8 @@ CUptiResult profiler_begin(struct profiler *profiler, struct profiler_setup *set
     /* A profiler that has read hardware counters gives no values for instrumented ones. */
     if (profiler->setup != setup)
         profiler_turn_off(profiler);
-    free(profiler->data.bytes);
+    else
+        free(profiler->data.bytes);
     *profiler = (struct profiler){.object = profiler->object, .setup = setup, .range = range};
     return (profiler->object ? CUPTI_SUCCESS : turn_on(profiler)) ?: prepare_data(profiler);
 }
