@@ -159,7 +159,7 @@ static CUptiResult turn_on(struct profiler *profiler) {
     return code;
 }
 
-/* This takes far longer than a reading, so each reading starts from a copy. */
+/* Each reading starts from a copy of it. */
 static CUptiResult make_blank_data(struct profiler_setup *setup, CUpti_RangeProfiler_Object *object) {
     struct image blank = {0};
     PARAMETERS(RangeProfiler_GetCounterDataSize, size, .pRangeProfilerObject = object, .pMetricNames = setup->names,
