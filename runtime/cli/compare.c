@@ -4,6 +4,7 @@
 #include "cli/show.h"
 #include "core/record.h"
 #include "log/console.h"
+#include "log/reading.h"
 #include <string.h>
 
 enum { TITLE_WIDTH = 14, CELL_WIDTH = 26, CHANGES_SHOWN = 8 };
@@ -62,23 +63,16 @@ static void show_field(const char *title, const json_t *first, const json_t *sec
     show_row(title, field_text(first, name), field_text(second, name), "");
 }
 
-static double time_of(const json_t *entry, const char *role) {
-    return field_number(json_object_get(entry, role), "time_us");
-}
-
 static void show_times(const char *role, const json_t *first, const json_t *second) {
-    double first_us = time_of(first, role), second_us = time_of(second, role);
+    double first_us = entry_time_us(first, role), second_us = entry_time_us(second, role);
     show_row(role, first_us > 0 ? time_text(first_us).text : "", second_us > 0 ? time_text(second_us).text : "",
              first_us > 0 && second_us > 0 ? phrase_format("%.2fx as fast as A", first_us / second_us).text : "");
 }
 
 static struct phrase gain_of(const json_t *entry) {
-    return time_of(entry, "best") > 0 ? phrase_format("%.2fx", time_of(entry, "original") / time_of(entry, "best"))
-                                      : (struct phrase){""};
-}
-
-static const json_t *best_config(const json_t *entry) {
-    return json_object_get(json_object_get(entry, "best"), "config");
+    return entry_time_us(entry, "best") > 0
+               ? phrase_format("%.2fx", entry_time_us(entry, "original") / entry_time_us(entry, "best"))
+               : (struct phrase){""};
 }
 
 static json_t *variants_by_label(const json_t *entry) {
@@ -91,12 +85,12 @@ static json_t *variants_by_label(const json_t *entry) {
 
 /* What it would cost to carry one run's winner over to the other. */
 static void show_carried(const char *title, const json_t *from, const json_t *to, const json_t *variants) {
-    struct phrase label = config_label(best_config(from)), lead = phrase_format("  %-*s ", TITLE_WIDTH, title);
+    struct phrase label = config_label(entry_best_config(from)), lead = phrase_format("  %-*s ", TITLE_WIDTH, title);
     const json_t *variant = json_object_get(variants, label.text), *original = json_object_get(to, "original");
-    if (!variant && json_equal(best_config(from), json_object_get(original, "config")))
+    if (!variant && json_equal(entry_best_config(from), json_object_get(original, "config")))
         variant = original;
-    double time_us = field_number(variant, "time_us"), best_us = time_of(to, "best");
-    if (time_of(from, "best") <= 0 || best_us <= 0 || json_equal(best_config(from), best_config(to)))
+    double time_us = field_number(variant, "time_us"), best_us = entry_time_us(to, "best");
+    if (entry_time_us(from, "best") <= 0 || best_us <= 0 || json_equal(entry_best_config(from), entry_best_config(to)))
         return;
     if (time_us > 0)
         page_line(lead.text, "%s, which is %.2fx the best there", time_text(time_us).text, time_us / best_us);
@@ -129,7 +123,7 @@ static void compare_entries(const json_t *first, const json_t *second) {
     show_field("shape", first, second, "shape");
     show_field("decision", first, second, "decision");
     show_field("reason", first, second, "reason");
-    show_row("winner", config_label(best_config(first)).text, config_label(best_config(second)).text, "");
+    show_row("winner", config_label(entry_best_config(first)).text, config_label(entry_best_config(second)).text, "");
     show_times("original", first, second);
     show_times("best", first, second);
     show_row("gain", gain_of(first).text, gain_of(second).text, "");

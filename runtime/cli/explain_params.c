@@ -173,7 +173,7 @@ static void explain_edges(const json_t *entry, const json_t *anchor, const struc
 
 /* An original that stays may be no point of the space. */
 static const json_t *best_config(const json_t *entry) {
-    const json_t *best = json_object_get(json_object_get(entry, "best"), "config"), *variant, *fastest = NULL;
+    const json_t *best = entry_best_config(entry), *variant, *fastest = NULL;
     size_t index;
     json_array_foreach (json_object_get(entry, "variants"), index, variant) {
         if (json_equal(json_object_get(variant, "config"), best))

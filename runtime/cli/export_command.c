@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "cli/page.h"
 #include "cli/runs.h"
+#include "log/reading.h"
 #include <getopt.h>
 #include <stdarg.h>
 #include <string.h>

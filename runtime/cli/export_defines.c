@@ -36,12 +36,8 @@ __attribute__((format(printf, 2, 3))) static void comment(FILE *out, const char 
     fputc('\n', out);
 }
 
-static json_t *config_of(const json_t *entry) {
-    return json_object_get(json_object_get(entry, "best"), "config");
-}
-
 static bool is_tuned(const json_t *entry) {
-    return strcmp(field_text(entry, "decision"), "original") != 0 && json_object_size(config_of(entry));
+    return strcmp(field_text(entry, "decision"), "original") != 0 && json_object_size(entry_best_config(entry));
 }
 
 static bool is_macro_name(const char *name) {
@@ -63,7 +59,7 @@ static struct phrase value_text(const json_t *value) {
 /* Those of a directive without a param. A program's own block_x has no block_z third among the params, as a rule. */
 static bool is_block_axis(const json_t *entry, const char *name) {
     static const char *const axes[] = {"block_x", "block_y", "block_z"};
-    json_t *config = config_of(entry);
+    json_t *config = entry_best_config(entry);
     void *cursor = json_object_iter(config);
     bool is_axis = false;
     for (size_t axis = 0; axis < COUNT_OF(axes); axis++, cursor = json_object_iter_next(config, cursor)) {
@@ -89,7 +85,7 @@ static bool is_invented(const json_t *entry, const char *name) {
 /* Votes lead from a param's name to one entry for each site and value, since a run may have thousands that agree. */
 static void add_votes(json_t *votes, json_t *entry) {
     const char *name;
-    json_t *value, *config = config_of(entry);
+    json_t *value, *config = entry_best_config(entry);
     json_object_foreach (config, name, value) {
         if (!json_object_get(votes, name))
             json_object_set_new(votes, name, json_object());
@@ -102,14 +98,14 @@ static void add_votes(json_t *votes, json_t *entry) {
 
 /* An entry that runs with another value of the param. An invented name means something else at each site. */
 static const json_t *find_dissenter(const json_t *votes, const json_t *entry, const char *name, bool of_same_site) {
-    struct phrase value = value_text(json_object_get(config_of(entry), name));
+    struct phrase value = value_text(json_object_get(entry_best_config(entry), name));
     json_t *voters = json_object_get(votes, name), *other;
     const char *key;
     json_object_foreach (voters, key, other) {
         bool counts = of_same_site || is_invented(entry, name)
                           ? !strcmp(field_text(other, "name"), field_text(entry, "name"))
                           : !is_invented(other, name);
-        if (counts && strcmp(value.text, value_text(json_object_get(config_of(other), name)).text) != 0)
+        if (counts && strcmp(value.text, value_text(json_object_get(entry_best_config(other), name)).text) != 0)
             return other;
     }
     return NULL;
@@ -136,7 +132,7 @@ static void write_caution(const struct header *header, const json_t *entry, cons
     const json_t *other = find_dissenter(header->all, entry, name, false);
     if (!other)
         return;
-    struct phrase value = value_text(json_object_get(config_of(other), name));
+    struct phrase value = value_text(json_object_get(entry_best_config(other), name));
     comment(header->out, "Caution: %s runs with %s%s%s, and may be slower or wrong with this one.",
             field_text(other, "label"), name, *value.text ? "=" : " as written", value.text);
 }
@@ -168,8 +164,7 @@ static bool write_param(struct header *header, const json_t *entry, const char *
 }
 
 static void write_outcome(FILE *out, const json_t *entry) {
-    double original_us = field_number(json_object_get(entry, "original"), "time_us"),
-           best_us = field_number(json_object_get(entry, "best"), "time_us");
+    double original_us = entry_time_us(entry, "original"), best_us = entry_time_us(entry, "best");
     if (!is_tuned(entry))
         comment(out, "Not tuned%s%s", *field_text(entry, "reason") ? ": " : ".", field_text(entry, "reason"));
     else if (!entry_has_winner(entry))
@@ -186,7 +181,7 @@ static void write_outcome(FILE *out, const json_t *entry) {
 
 static bool write_entry(struct header *header, const json_t *entry) {
     const char *name;
-    json_t *value, *config = is_tuned(entry) ? config_of(entry) : NULL;
+    json_t *value, *config = is_tuned(entry) ? entry_best_config(entry) : NULL;
     fputc('\n', header->out);
     comment(header->out, "%s (%s:%.0f) on %s", field_text(entry, "label"), field_text(entry, "file"),
             field_number(entry, "line"), field_text(entry, "device"));

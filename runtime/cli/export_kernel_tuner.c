@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/page.h"
 #include "log/log.h"
+#include "log/reading.h"
 #include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>

@@ -90,14 +90,6 @@ struct phrase page_cell(const char *text, size_t width) {
     return cell;
 }
 
-const char *field_text(const json_t *object, const char *name) {
-    return json_string_value(json_object_get(object, name)) ?: "";
-}
-
-double field_number(const json_t *object, const char *name) {
-    return json_number_value(json_object_get(object, name));
-}
-
 struct phrase count_text(double count, const char *noun) {
     return phrase_format("%.0f %s%s", count, noun, count == 1 ? "" : "s");
 }

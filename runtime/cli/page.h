@@ -1,4 +1,4 @@
-/* Lines of text on stdout, and reading a log whose fields may be missing or of any type. */
+/* Lines of text on stdout. */
 #pragma once
 #include "core/phrase.h"
 #include <stdbool.h>
@@ -14,10 +14,6 @@ void page_styled(enum style style, const char *lead, const char *format, ...) __
 void page_break_long_words(void);
 /* The text, disarmed, and padded or cut to the width. */
 struct phrase page_cell(const char *text, size_t width);
-
-/* Empty, and zero, if there is no such field. */
-const char *field_text(const json_t *object, const char *name);
-double field_number(const json_t *object, const char *name);
 
 /* "1 trial", "3 trials" */
 struct phrase count_text(double count, const char *noun);

@@ -2,7 +2,6 @@
 
 #include "cli/counter_rows.h"
 #include "cli/explain.h"
-#include "cli/page.h"
 #include "cli/roofline.h"
 #include "core/record.h"
 #include "log/reading.h"
@@ -42,7 +41,7 @@ static json_t *param_names(const json_t *entry) {
     size_t index;
     json_object_update(names, json_object_get(entry, "params"));
     json_object_update_missing(names, json_object_get(json_object_get(entry, "original"), "config"));
-    json_object_update_missing(names, json_object_get(json_object_get(entry, "best"), "config"));
+    json_object_update_missing(names, entry_best_config(entry));
     json_array_foreach (json_object_get(entry, "variants"), index, variant)
         json_object_update_missing(names, json_object_get(variant, "config"));
     return names;

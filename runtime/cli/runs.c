@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/page.h"
 #include "log/log.h"
+#include "log/reading.h"
 #include "system/settings.h"
 #include "system/trust.h"
 #include <stdlib.h>

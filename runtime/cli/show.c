@@ -3,6 +3,7 @@
 #include "cli/page.h"
 #include "log/console.h"
 #include "log/log.h"
+#include "log/reading.h"
 #include <string.h>
 
 void show_json(const json_t *log) {

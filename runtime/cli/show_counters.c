@@ -3,6 +3,7 @@
 
 #include "cli/counter_rows.h"
 #include "cli/page.h"
+#include "log/reading.h"
 
 static void show_row(const char *title, const char *original, const char *winner) {
     printf("  %-28s %10s%*s\n", title, original, winner ? 11 : 0, winner ?: "");

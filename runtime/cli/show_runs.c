@@ -3,6 +3,7 @@
 
 #include "cli/page.h"
 #include "cli/runs.h"
+#include "log/reading.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -3,6 +3,7 @@
 
 #include "cli/page.h"
 #include "log/console.h"
+#include "log/reading.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,7 +34,7 @@ static void show_rank(const json_t *entry, const json_t *variant) {
     const json_t *original = json_object_get(entry, "original"), *config = json_object_get(variant, "config");
     double time_us = field_number(variant, "time_us");
     const char *remark = *field_text(variant, "detail") ? "  (the original)" : "";
-    if (json_equal(config, json_object_get(json_object_get(entry, "best"), "config")) && !*remark)
+    if (json_equal(config, entry_best_config(entry)) && !*remark)
         remark = "  (the winner)";
     page_line(
         phrase_format("  %9s  %6.2fx  ", time_text(time_us).text, field_number(original, "time_us") / time_us).text,

@@ -159,37 +159,23 @@ static CUptiResult turn_on(struct profiler *profiler) {
     return code;
 }
 
-/* Each reading starts from a copy of it. */
-static CUptiResult make_blank_data(struct profiler_setup *setup, CUpti_RangeProfiler_Object *object) {
-    struct image blank = {0};
-    PARAMETERS(RangeProfiler_GetCounterDataSize, size, .pRangeProfilerObject = object, .pMetricNames = setup->names,
-               .numMetrics = setup->name_count, .maxNumOfRanges = 1, .maxNumRangeTreeNodes = 1);
-    CUptiResult code = cupti.cuptiRangeProfilerGetCounterDataSize(&size);
-    code = code ?: allocate(&blank, size.counterDataSize);
-    PARAMETERS(RangeProfiler_CounterDataImage_Initialize, clear, .pRangeProfilerObject = object,
-               .counterDataSize = blank.size, .pCounterData = blank.bytes);
-    code = code ?: cupti.cuptiRangeProfilerCounterDataImageInitialize(&clear);
-    if (code)
-        free(blank.bytes);
-    else
-        setup->blank_data = blank;
-    return code;
-}
-
 static CUptiResult prepare_data(struct profiler *profiler) {
     struct profiler_setup *setup = profiler->setup;
     struct image *data = &profiler->data;
-    CUptiResult code = setup->blank_data.bytes ? CUPTI_SUCCESS : make_blank_data(setup, profiler->object);
-    code = code ?: allocate(data, setup->blank_data.size);
-    if (code)
-        return code;
-    memcpy(data->bytes, setup->blank_data.bytes, data->size);
+    PARAMETERS(RangeProfiler_GetCounterDataSize, size, .pRangeProfilerObject = profiler->object,
+               .pMetricNames = setup->names, .numMetrics = setup->name_count, .maxNumOfRanges = 1,
+               .maxNumRangeTreeNodes = 1);
+    CUptiResult code = cupti.cuptiRangeProfilerGetCounterDataSize(&size);
+    code = code ?: allocate(data, size.counterDataSize);
+    PARAMETERS(RangeProfiler_CounterDataImage_Initialize, clear, .pRangeProfilerObject = profiler->object,
+               .counterDataSize = data->size, .pCounterData = data->bytes);
     PARAMETERS(RangeProfiler_SetConfig, set, .pRangeProfilerObject = profiler->object,
                .configSize = setup->configuration.size, .pConfig = setup->configuration.bytes,
                .counterDataImageSize = data->size, .pCounterDataImage = data->bytes, .range = profiler->range,
                .replayMode = CUPTI_UserReplay, .maxRangesPerPass = 1, .numNestingLevels = 1, .minNestingLevel = 1,
                .targetNestingLevel = 1);
-    return cupti.cuptiRangeProfilerSetConfig(&set);
+    code = code ?: cupti.cuptiRangeProfilerCounterDataImageInitialize(&clear);
+    return code ?: cupti.cuptiRangeProfilerSetConfig(&set);
 }
 
 CUptiResult profiler_begin(struct profiler *profiler, struct profiler_setup *setup, CUpti_ProfilerRange range) {

@@ -16,8 +16,8 @@ struct profiler_setup {
     bool is_made;
     struct phrase failure;
     struct CUpti_Profiler_Host_Object *host;
-    struct image configuration, blank_data; /* the latter from the first reading on */
-    const char *names[METRIC_COUNT + 1];    /* those of the set that the chip has */
+    struct image configuration;
+    const char *names[METRIC_COUNT + 1]; /* those of the set that the chip has */
     size_t name_count;
     struct profiler_setup *next;
 };

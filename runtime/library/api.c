@@ -2,6 +2,7 @@
 #include "library/pause.h"
 #include "library/process.h"
 #include "library/stretch.h"
+#include "log/reading.h"
 
 /* A region's trials would repeat what the program means once. */
 static void pause_tuning(void) {
@@ -12,14 +13,6 @@ static void pause_tuning(void) {
 static void resume_tuning(void) {
     if (!is_choosing)
         pause_end();
-}
-
-static const char *text_of(const json_t *entry, const char *name) {
-    return json_string_value(json_object_get(entry, name)) ?: "";
-}
-
-static double time_of(const json_t *entry, const char *name) {
-    return json_number_value(json_object_get(json_object_get(entry, name), "time_us"));
 }
 
 /* A pair that does not fit is left out whole, since half a number would be a wrong one. */
@@ -37,16 +30,16 @@ static void spell_config(const json_t *config, char *text, size_t size) {
 }
 
 static void read_entry(const json_t *entry, struct gputune_decision *decision) {
-    const char *outcome = text_of(entry, "decision");
+    const char *outcome = field_text(entry, "decision");
     decision->outcome = !strcmp(outcome, "tuned")    ? GPUTUNE_TUNED
                         : !strcmp(outcome, "cached") ? GPUTUNE_CACHED
                                                      : GPUTUNE_NOT_TUNED;
     decision->is_complete = json_is_true(json_object_get(entry, "complete"));
-    decision->original_us = time_of(entry, "original");
-    decision->best_us = time_of(entry, "best");
-    spell_config(json_object_get(json_object_get(entry, "best"), "config"), decision->config, sizeof decision->config);
-    snprintf(decision->shape, sizeof decision->shape, "%s", text_of(entry, "shape"));
-    snprintf(decision->reason, sizeof decision->reason, "%s", text_of(entry, "reason"));
+    decision->original_us = entry_time_us(entry, "original");
+    decision->best_us = entry_time_us(entry, "best");
+    spell_config(entry_best_config(entry), decision->config, sizeof decision->config);
+    snprintf(decision->shape, sizeof decision->shape, "%s", field_text(entry, "shape"));
+    snprintf(decision->reason, sizeof decision->reason, "%s", field_text(entry, "reason"));
 }
 
 static struct gputune_decision look_up(const json_t *entries, const char *site, int shape) {
@@ -54,10 +47,10 @@ static struct gputune_decision look_up(const json_t *entries, const char *site, 
     const json_t *entry;
     size_t index;
     json_array_foreach (entries, index, entry)
-        decision.shape_count += !strcmp(text_of(entry, "name"), site);
+        decision.shape_count += !strcmp(field_text(entry, "name"), site);
     long long to_skip = shape < 0 ? decision.shape_count + (long long)shape : shape;
     json_array_foreach (entries, index, entry)
-        if (!strcmp(text_of(entry, "name"), site) && to_skip-- == 0)
+        if (!strcmp(field_text(entry, "name"), site) && to_skip-- == 0)
             read_entry(entry, &decision);
     return decision;
 }

@@ -170,11 +170,12 @@ int stretch_begin(const char *const *metrics, int count) {
     struct process *process = process_get();
     struct metric_set set;
     *error.text = 0;
-    if (owns_stretch && may_count(process)) {
+    bool may_begin = may_count(process);
+    if (may_begin && owns_stretch) {
         /* Or the inner end would get the outer's values, for which it may have no room. */
         end_own(NULL, false);
         fail("a count began inside another, which ends both");
-    } else if (may_count(process) && read_names(metrics, count, &set)) {
+    } else if (may_begin && read_names(metrics, count, &set)) {
         begin_alone(process, &set);
     }
     errno = program_errno;

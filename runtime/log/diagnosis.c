@@ -57,7 +57,7 @@ double local_traffic_share(const json_t *measured) {
 
 /* A conflict holds its multiprocessor's shared memory for one cycle. */
 static double conflict_time_share(const json_t *measured) {
-    double time_s = 1e-6 * json_number_value(json_object_get(measured, "time_us"));
+    double time_s = 1e-6 * field_number(measured, "time_us");
     double cycles = time_s * reading(measured, METRIC_ISSUE_PEAK) / SCHEDULERS;
     return cycles > 0 ? reading(measured, METRIC_BANK_CONFLICTS) / cycles : NAN;
 }
