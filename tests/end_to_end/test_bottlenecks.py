@@ -94,5 +94,6 @@ def test_planted_bottlenecks_are_named_from_counters_that_agree_with_ncu(real_gp
         pytest.skip("the bottlenecks are named, but comparing the counters needs ncu")
     apart = disagreements(real_gpu, {name: site["original"] for name, site in sites.items()})
     assert [row for row in apart if row[2] != "lts__t_sector_hit_rate.pct"] == []
+    assert [(site, ours, theirs) for _, site, _, ours, theirs in apart if abs(ours - theirs) > 5] == []
     if apart:
         pytest.xfail(f"all else agrees, but L2 hit rates are known to miss the 5% (docs/explain.md): {apart}")
