@@ -1,6 +1,5 @@
 #include "cli/explain.h"
 
-#include "cli/page.h"
 #include "log/console.h"
 #include "log/reading.h"
 #include <stdarg.h>

@@ -1,6 +1,5 @@
 #include "cli/roofline.h"
 
-#include "cli/page.h"
 #include "core/list.h"
 #include "log/reading.h"
 
