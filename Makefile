@@ -77,6 +77,13 @@ $(BUILD)/samples/%: samples/%.cu samples/sample.h $(addprefix $(BUILD)/,$(PRODUC
 	@mkdir -p $(@D)
 	GPUTUNE_NVCC="$(NVCC)" $(BUILD)/bin/gtpp -O2 -arch=native $< -o $@ $(SAMPLE_LIBRARIES)
 $(BUILD)/samples/gemv: SAMPLE_LIBRARIES = -lcublas
+sparse: all
+	@GPUTUNE_NVCC="$(NVCC)" $(MAKE) -C samples/sparse BUILD=$(abspath $(BUILD)) GTPP=$(abspath $(BUILD))/bin/gtpp \
+		NVCC="$(NVCC)" CFLAGS="$(CFLAGS)"
+$(BUILD)/tests/sparse/products: tests/sparse/products.c sparse
+	@mkdir -p $(@D)
+	$(CC) $(RUNTIME_FLAGS) -Isamples/sparse $(CFLAGS) -c -o $@.o $<
+	$(NVCC) -o $@ $@.o $(BUILD)/libsparse.a -lcusparse -lxxhash -Xlinker -rpath=$(CUDA_HOME)/lib64
 demo: all
 	@GPUTUNE_NVCC="$(NVCC)" sh samples/demo.sh $(BUILD)
 
@@ -97,7 +104,7 @@ unit-test:
 thread-sanitized:
 	@$(MAKE) -s BUILD=$(BUILD)/threads CFLAGS="$(CFLAGS) -O1 -fsanitize=thread" \
 		$(BUILD)/threads/lib/libgputune.so $(BUILD)/threads/libexec/gputune-worker
-test: all unit-test thread-sanitized
+test: all unit-test thread-sanitized $(BUILD)/tests/sparse/products
 	GPUTUNE_TREE="$(abspath $(BUILD))" GPUTUNE_NVCC="$(NVCC)" $(PYTEST) tests
 
 # Installs the peer beside the build. BENCH takes the options and parts that `tests/benchmarks/tuning.py --help` lists,
@@ -141,7 +148,7 @@ clean:
 print-%:
 	@:$(info $($*))
 
-.PHONY: all setup needs samples demo unit-test thread-sanitized test bench install dist clean
+.PHONY: all setup needs samples sparse demo unit-test thread-sanitized test bench install dist clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 -include $(wildcard $(BUILD)/grammar/*.d $(BUILD)/preprocessor/*/*.d $(BUILD)/runtime/*/*.d $(BUILD)/tests/unit/*/*.d)

@@ -10,6 +10,7 @@
 #include <string.h>
 
 enum { MOST_BLOCKS = 4096 };
+static const char reference_argument[] = "an argument of the reference";
 
 static struct block *add_block(struct reach *reach, struct extent extent) {
     if (reach->capture->blocks.count == MOST_BLOCKS) {
@@ -176,11 +177,24 @@ static void on_section(void *context, const struct gputune_section *section) {
         added->end = added->address + section->bytes;
 }
 
+/* Memory of unknown type is searched for pointers, and two neighbouring indices can look like one. */
+static void on_pointer_type(void *context, const void *pointer, enum gputune_type type) {
+    struct reach *reach = context;
+    uint64_t offset;
+    size_t known_count = reach->capture->blocks.count;
+    if (capture_global_at(reach->capture, pointer, &offset))
+        return;
+    struct block *block = reach_address(reach, (uintptr_t)pointer, NULL);
+    if (block && reach->capture->blocks.count > known_count)
+        add_root(reach, block, (struct root){.address = block->extent.begin, .kind = ROOT_FOUND, .type = type},
+                 reference_argument);
+}
+
 static void *on_reference_pointer(void *context, const void *pointer) {
     struct reach *reach = context;
     uint64_t offset;
     struct block *block = capture_global_at(reach->capture, pointer, &offset);
-    block = block ?: reach_address(reach, (uintptr_t)pointer, "an argument of the reference");
+    block = block ?: reach_address(reach, (uintptr_t)pointer, reference_argument);
     if (block)
         block->is_named_by_reference = true;
     return (void *)pointer;
@@ -193,8 +207,8 @@ static void on_reference_value(void *context, void *bytes, size_t size, int may_
 
 static void list_clauses(void *context) {
     const struct gputune_call *call = ((struct reach *)context)->call;
-    struct gputune_services services = {context,      false, on_section, on_reference_pointer, on_reference_value,
-                                        variables_add};
+    struct gputune_services services = {
+        context, false, on_section, on_reference_pointer, on_reference_value, variables_add, on_pointer_type};
     if (call->site->is_region)
         call->list_variables(call->context, &services);
     call->list_sections(call->context, &services);

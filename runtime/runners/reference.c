@@ -66,7 +66,10 @@ static void host_value(void *context, void *bytes, size_t size, int may_change) 
 static void invoke_unguarded(void *context) {
     struct invocation *invocation = context;
     const struct gputune_call *call = invocation->reference->call;
-    struct gputune_services services = {invocation, invocation->calls, NULL, host_pointer, host_value, NULL};
+    struct gputune_services services = {.context = invocation,
+                                        .calls_reference = invocation->calls,
+                                        .host_pointer = host_pointer,
+                                        .host_value = host_value};
     invocation->has_returned = call->run_reference(call->context, &services);
 }
 

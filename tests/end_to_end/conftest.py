@@ -6,7 +6,8 @@ import re
 import subprocess
 
 import pytest
-from project import CUDA_HOME, NVCC, ROOT, TESTS, Project
+from project import CUDA_HOME, NVCC, ROOT, TESTS, TREE, Project
+from sparse_build import build_for_fake, use_programs
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -72,4 +73,32 @@ def real_gpu(tmp_path):
 
 @pytest.fixture(params=["fake_gpu", "real_gpu"])
 def gpu(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def sparse_for_fake(tmp_path_factory, fake_environment):
+    return build_for_fake(tmp_path_factory.mktemp("sparse"), fake_environment)
+
+
+@pytest.fixture
+def sparse_host(project):
+    """Has the sparse library's programs on its PATH, as the next three do."""
+    return use_programs(project, TREE)
+
+
+@pytest.fixture
+def sparse_fake_gpu(fake_gpu, sparse_for_fake):
+    return use_programs(fake_gpu, sparse_for_fake)
+
+
+@pytest.fixture
+def sparse_real_gpu(real_gpu):
+    # A tree that was built elsewhere names its library by the path that it had there.
+    real_gpu.environment["LD_LIBRARY_PATH"] = f"{TREE}/lib:{real_gpu.environment.get('LD_LIBRARY_PATH', CUDA_HOME / 'lib64')}"
+    return use_programs(real_gpu, TREE)
+
+
+@pytest.fixture(params=["sparse_fake_gpu", "sparse_real_gpu"])
+def sparse_gpu(request):
     return request.getfixturevalue(request.param)

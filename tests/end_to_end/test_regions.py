@@ -56,6 +56,13 @@ def test_each_kind_of_statement(gpu, statement, expected):
     assert (output, site["decision"], site["trials_run"]) == (expected, "cached", 0)
 
 
+def test_variant_that_throws_gives_its_reason(gpu):
+    code = f'if (MODE == 1) throw std::runtime_error("too wide"); if (MODE == 2) throw 2; {ADD}'
+    output, site = gpu.tune(block(code, before="#include <stdexcept>"))
+    assert (output, statuses(site)) == ("3 2", {1: "infeasible", 2: "infeasible", 3: "ok"})
+    assert details(site)[1].endswith("throws an exception: too wide") and details(site)[2].endswith("an exception")
+
+
 def test_lambda_that_depends_on_a_param_may_have_effects(fake_gpu):
     before = f"int calls;\nvoid counted(float *data, int n) {{ calls++; {ADD} }}"
     setup = "auto step = [=] { counted(data, n); };"

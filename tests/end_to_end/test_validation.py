@@ -118,6 +118,18 @@ def test_broken_reference_does_not_end_the_program(fake_gpu, factor, cause):
     assert output == "0" and site["reason"].startswith(f"the reference {cause}")
 
 
+def test_integers_that_only_the_reference_sees_are_not_taken_for_a_pointer(gpu):
+    before = """void twice_on_cpu(const float *in, float *out, const unsigned *halves, unsigned low_half, int n) {
+        for (int i = 0; i < n; i++)
+            out[i] = (halves[0] == low_half ? 2 : 3) * in[i];
+    }"""
+    prepare = """unsigned low_half = size_t(in), high_half = size_t(in) >> 32;
+    unsigned *halves = to_device(std::vector<unsigned>{low_half, high_half});"""
+    clauses = "reference(twice_on_cpu(in, out, halves, low_half, n))"
+    output, site = gpu.tune(twice(before=before, prepare=prepare, clauses=clauses))
+    assert (output, site["decision"], site["reference_runs"]) == ("1", "tuned", 1)
+
+
 def test_only_unseen_digests_reach_the_cpu(gpu):
     site = gpu.tune(twice("out[i] = 2 * in[i] * (MODE <= 2 && MODE ? 1.00001f : 1);", "1..4"))[1]
     assert set(statuses(site).values()) == {"ok"}

@@ -64,6 +64,10 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
     return CUDA_SUCCESS;
 }
 
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device) {
+    return (cudaError_t)cuDeviceGetName(properties->name, sizeof properties->name, device);
+}
+
 CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device) {
     long long parts[] = {fake_setting("CUDA_FAKE_SERIAL", 7), device};
     memcpy(uuid, parts, sizeof *uuid);

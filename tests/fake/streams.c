@@ -102,3 +102,23 @@ CUresult cuCtxRecordEvent(CUcontext context, CUevent event) {
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status) {
     return (cudaError_t)cuStreamIsCapturing(stream, (CUstreamCaptureStatus *)status);
 }
+
+cudaError_t cudaEventCreate(cudaEvent_t *event) {
+    return (cudaError_t)cuEventCreate(event, 0);
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+    return (cudaError_t)cuEventDestroy(event);
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+    return (cudaError_t)cuEventRecord(event, stream);
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+    return cudaStreamSynchronize(NULL);
+}
+
+cudaError_t cudaEventElapsedTime(float *elapsed_ms, cudaEvent_t began, cudaEvent_t ended) {
+    return (cudaError_t)cuEventElapsedTime(elapsed_ms, began, ended);
+}

@@ -1,12 +1,12 @@
 /* What a program built by gtpp and libgputune.so say to each other. Nothing here is meant for hand-written code.
- * A new version only adds members at the ends of gputune_call, gputune_choice and gputune_trial, so older programs stay
- * tuned. */
+ * A new version only adds members at the ends of gputune_call, gputune_choice, gputune_trial and gputune_services, so
+ * older programs stay tuned. */
 #ifndef GPUTUNE_ABI_H
 #define GPUTUNE_ABI_H
 #include <stddef.h>
 
 #define GPUTUNE_VERSION "0.1.0"
-#define GPUTUNE_ABI_VERSION 4
+#define GPUTUNE_ABI_VERSION 5
 
 enum {
     GPUTUNE_MOST_PARAMS = 16,
@@ -180,6 +180,8 @@ struct gputune_services {
     /* Notes a value, and replaces the device addresses in it if `may_change`. */
     void (*host_value)(void *context, void *bytes, size_t size, int may_change);
     void (*variable)(void *context, const struct gputune_variable *variable);
+    /* From version 5 on, and null unless it is wanted: told before host_pointer what an argument points at. */
+    void (*pointer_type)(void *context, const void *pointer, enum gputune_type type);
 };
 
 /* Called in place of abort() when an assert fails while the library is trying a variant's host code. */

@@ -75,6 +75,9 @@ struct clauses {
 
     /* Each of these gives an argument of the reference as the CPU should see it. */
     template <class T> typename std::enable_if<is_pointer<T>::value, plain<T>>::type on_host(T &&pointer) {
+        if (services.pointer_type)
+            services.pointer_type(services.context, (const void *)pointer,
+                                  element_of<typename std::remove_pointer<decayed<T>>::type>::value);
         return (plain<T>)services.host_pointer(services.context, (const void *)pointer);
     }
 

@@ -3,6 +3,7 @@
 #pragma GCC system_header
 #include "variables.cuh"
 #include "watched_calls.cuh"
+#include <exception>
 
 namespace gputune {
 
@@ -51,6 +52,23 @@ inline void begin_shape(launch &shape, const char *instance = nullptr, const voi
     shape.fingerprint = 0;
 }
 
+/* Returns what the work does, or else what it threw. A variant may throw to say why it does not suit the input. */
+template <class Work> const char *refusal_of(Work work) {
+#ifdef __EXCEPTIONS
+    try {
+        return work();
+    } catch (const std::exception &cause) {
+        static __thread char text[256];
+        snprintf(text, sizeof text, "it throws an exception: %s", cause.what());
+        return text;
+    } catch (...) {
+        return "it throws an exception";
+    }
+#else
+    return work();
+#endif
+}
+
 /* The code that gtpp writes for a region. `variants` runs one only if it is given a result to fill. */
 template <class Result, class Written, class Variables, class Variants> struct region {
     Written &as_written;
@@ -81,9 +99,8 @@ template <class Result, class Written, class Variables, class Variants> struct r
     }
 
     const char *try_out(int combination, const long long *numbers, const gputune_trial *terms) {
-        const char *refusal = "it throws an exception";
         trial::begin(terms);
-        attempt([&] { refusal = run(combination, numbers); });
+        const char *refusal = refusal_of([&] { return run(combination, numbers); });
         if (trial::current().has_kept_memory)
             refusal = "it frees memory that the region was given";
         cudaError_t error = trial::end();

@@ -1,0 +1,38 @@
+#include "command/command.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+void die(int status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("sparse: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    exit(status);
+}
+
+void must(enum sparse_status status) {
+    if (status)
+        die(EXIT_FAILURE, "%s", sparse_error());
+}
+
+void *must_allocate(size_t count, size_t size) {
+    void *memory = calloc(count + 1, size);
+    if (!memory)
+        die(EXIT_FAILURE, "the host is out of memory");
+    return memory;
+}
+
+json_t *number_or_null(double number) {
+    return isfinite(number) ? json_real(number) : json_null();
+}
+
+void print_json(json_t *value) {
+    if (json_dumpf(value, stdout, 0) != 0)
+        die(EXIT_FAILURE, "cannot write the output");
+    putchar('\n');
+    json_decref(value);
+}

@@ -1,0 +1,31 @@
+/* What the parts of the `sparse` command share. Unlike the library, they exit at a failure. */
+#pragma once
+#include "sparse.h"
+#include <jansson.h>
+#include <stdbool.h>
+
+enum { EXIT_USAGE = 2 };
+
+struct request {
+    const char *matrix, *output, *plan;
+    int copies;
+    enum sparse_precision precision;
+    enum sparse_candidates candidates;
+    bool is_json, shows_all, skips_counters;
+};
+
+__attribute__((noreturn, format(printf, 2, 3))) void die(int status, const char *format, ...);
+void must(enum sparse_status status);
+void *must_allocate(size_t count, size_t size);
+
+/* From a file or a generator, and repeated as asked. */
+struct sparse_csr load_matrix(const struct request *request);
+
+/* Null where JSON has no such number. */
+json_t *number_or_null(double number);
+/* Takes the value over. */
+void print_json(json_t *value);
+
+void run_info(const struct request *request);
+void run_spmv(const struct request *request);
+void run_compare(const struct request *request);

@@ -1,0 +1,122 @@
+// Reading values and their columns, for every format that stores a column with each value.
+#pragma once
+#include "formats/formats.cuh"
+
+namespace sparse {
+
+constexpr int no_column = -1; // padding, as cuSPARSE marks it too
+
+// The matrix is read once, so its loads are streaming ones and leave the caches to x.
+struct wide_columns {
+    const int *columns;
+
+    using code = int;
+    __device__ static code nothing() {
+        return no_column;
+    }
+    __device__ code fetch(unsigned position) const {
+        return __ldcs(columns + position);
+    }
+    __device__ int decode(code column, unsigned) const {
+        return column;
+    }
+};
+
+// 16 bits for each column, from a base that 32 consecutive positions share. A column out of that reach escapes to the
+// full array, of which nothing else is read.
+struct narrow_columns {
+    static constexpr unsigned group = warp_size, escape = 0xfffe, absent = 0xffff;
+    const unsigned short *distances;
+    const int *bases, *columns;
+
+    struct code {
+        unsigned distance;
+        int base;
+    };
+    __device__ static code nothing() {
+        return {absent, 0};
+    }
+    __device__ code fetch(unsigned position) const {
+        return {__ldcs(distances + position), __ldg(bases + position / group)};
+    }
+    __device__ int decode(code found, unsigned position) const {
+        int column = found.distance == absent ? no_column : found.base + int(found.distance);
+        if (found.distance == escape)
+            column = __ldcs(columns + position);
+        return column;
+    }
+};
+
+narrow_columns narrow(storage &owner, const int *columns, int count);
+
+// Calls `use` with a function that puts an array of columns in the plan's form.
+template <class Use> auto with_index_bits(storage &owner, sparse_plan plan, Use use) {
+    if (plan.index_bits == 16)
+        return use([&](const int *columns, int count) { return narrow(owner, columns, count); });
+    return use([](const int *columns, int) { return wide_columns{columns}; });
+}
+
+template <class T, class Columns> struct entries {
+    const T *values;
+    Columns columns;
+
+    // Value times x at `first` and the next positions `stride` apart, and 0 from `end` on. Each stage's loads are all
+    // issued before any is used, since bandwidth is only reached with many in flight.
+    template <int Count>
+    __device__ void load_terms(T (&terms)[Count], const T *x, unsigned first, unsigned stride, unsigned end) const {
+        typename Columns::code codes[Count];
+#pragma unroll
+        for (int item = 0; item < Count; item++) {
+            unsigned position = first + item * stride;
+            codes[item] = position < end ? columns.fetch(position) : Columns::nothing();
+            terms[item] = position < end ? __ldcs(values + position) : T(0);
+        }
+        int found[Count];
+#pragma unroll
+        for (int item = 0; item < Count; item++)
+            found[item] = columns.decode(codes[item], first + item * stride);
+        T elements[Count];
+#pragma unroll
+        for (int item = 0; item < Count; item++)
+            elements[item] = found[item] == no_column ? T(0) : __ldg(x + found[item]);
+#pragma unroll
+        for (int item = 0; item < Count; item++)
+            terms[item] *= elements[item];
+    }
+
+    __device__ T sum_terms(const T *x, unsigned first, unsigned stride, unsigned end) const {
+        constexpr int batch = 4;
+        T sum = 0;
+#pragma unroll 1
+        for (; first < end; first += batch * stride) {
+            T terms[batch];
+            load_terms(terms, x, first, stride, end);
+#pragma unroll
+            for (int item = 0; item < batch; item++)
+                sum += terms[item];
+        }
+        return sum;
+    }
+
+    // The whole block puts the terms from `first` up to `end` side by side.
+    template <int Count> __device__ void stage_terms(T *staged, const T *x, unsigned first, unsigned end) const {
+        T terms[Count];
+        load_terms(terms, x, first + threadIdx.x, block_size, end);
+#pragma unroll
+        for (int item = 0; item < Count; item++)
+            staged[threadIdx.x + item * block_size] = terms[item];
+    }
+};
+
+template <class T, class Columns> entries<T, Columns> entries_of(const T *values, Columns columns) {
+    return {values, columns};
+}
+
+// Each group of `lanes`, a power of two, gets its total in its first lane. The whole warp calls it.
+template <class T> __device__ T sum_lanes(T sum, int lanes) {
+    for (int distance = lanes / 2; distance; distance /= 2)
+        sum += __shfl_down_sync(whole_warp, sum, distance);
+    return sum;
+}
+
+} // namespace sparse
