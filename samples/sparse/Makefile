@@ -1,4 +1,4 @@
-# Builds libsparse.a, the command `sparse` and the solver `sparse-cg` into BUILD. With GTPP=nvcc nothing is tuned.
+# Builds libsparse.a, the command `sparse` and the solver `sparse-cg` into BUILD.
 
 BUILD ?= build
 GTPP ?= gtpp

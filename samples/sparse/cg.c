@@ -119,7 +119,8 @@ int main(int count, char **words) {
     require(csr.rows && csr.rows == csr.columns, "the matrix must be square, and not empty");
     check_sparse(sparse_matrix_upload(&matrix, SPARSE_DOUBLE, &csr));
     check_sparse(sparse_product_tune(&tuned, matrix, SPARSE_ALL_FORMATS));
-    check_sparse(sparse_product_create(&untuned, matrix, (struct sparse_plan){SPARSE_CUSPARSE_CSR1, 1, 1, 1, 32}));
+    check_sparse(
+        sparse_product_create(&untuned, matrix, (struct sparse_plan){SPARSE_CUSPARSE_CSR1, 1, 1, 1, SPARSE_32_BIT}));
 
     struct solver solver = open_solver(&csr);
     iterate(&solver, tuned); /* loads cuBLAS's kernels, which would count against whichever came first */

@@ -67,13 +67,19 @@ enum sparse_format {
     SPARSE_FORMAT_COUNT
 };
 
-/* A number that the format does not use is 1, and its index_bits are 32. */
+enum sparse_indexing {
+    SPARSE_32_BIT,
+    SPARSE_16_BIT,     /* columns as distances from a shared base */
+    SPARSE_HOT_COLUMNS /* the most used elements of x are kept in shared memory */
+};
+
+/* A number that the format does not use is 1. */
 struct sparse_plan {
     enum sparse_format format;
-    int lanes;      /* threads that share a row */
-    int sigma;      /* rows are sorted by length within windows of this many */
-    int size;       /* a block's edge, a slice's rows, or the entries that a thread takes */
-    int index_bits; /* 16 or 32, for each column */
+    int lanes; /* threads that share a row */
+    int sigma; /* rows are sorted by length within windows of this many */
+    int size;  /* a block's edge, a slice's rows, or the entries that a thread takes */
+    enum sparse_indexing indexing;
 };
 
 struct sparse_plan_name {

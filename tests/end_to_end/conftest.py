@@ -95,7 +95,9 @@ def sparse_fake_gpu(fake_gpu, sparse_for_fake):
 @pytest.fixture
 def sparse_real_gpu(real_gpu):
     # A tree that was built elsewhere names its library by the path that it had there.
-    real_gpu.environment["LD_LIBRARY_PATH"] = f"{TREE}/lib:{real_gpu.environment.get('LD_LIBRARY_PATH', CUDA_HOME / 'lib64')}"
+    real_gpu.environment["LD_LIBRARY_PATH"] = (
+        f"{TREE}/lib:{real_gpu.environment.get('LD_LIBRARY_PATH', CUDA_HOME / 'lib64')}"
+    )
     return use_programs(real_gpu, TREE)
 
 

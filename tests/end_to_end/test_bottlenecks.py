@@ -92,8 +92,4 @@ def test_planted_bottlenecks_are_named_from_counters_that_agree_with_ncu(real_gp
     assert f"({flops:.3g} TFLOP/s)" in texts["fp64"]
     if not shutil.which("ncu", path=real_gpu.environment["PATH"]):
         pytest.skip("the bottlenecks are named, but comparing the counters needs ncu")
-    apart = disagreements(real_gpu, {name: site["original"] for name, site in sites.items()})
-    assert [row for row in apart if row[2] != "lts__t_sector_hit_rate.pct"] == []
-    assert [(site, ours, theirs) for _, site, _, ours, theirs in apart if abs(ours - theirs) > 5] == []
-    if apart:
-        pytest.xfail(f"all else agrees, but L2 hit rates are known to miss the 5% (docs/explain.md): {apart}")
+    assert disagreements(real_gpu, {name: site["original"] for name, site in sites.items()}) == []

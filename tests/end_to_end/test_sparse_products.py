@@ -6,7 +6,8 @@ import shutil
 
 import pytest
 
-SHAPES = ["banded", "odd", "skewed", "gapped", "edges", "wide", "borderline", "one-row", "single", "empty", "no-rows"]
+SHAPES = ["banded", "odd", "skewed", "gapped", "edges", "wide", "borderline", "crowded", "one-row"]
+SHAPES += ["single", "empty", "no-rows"]
 NEVER_PADDED = ("merge", "csr", "adaptive", "coo", "cusparse-csr", "cusparse-coo")
 BANNER = "%%MatrixMarket matrix coordinate real general\n"
 
@@ -41,7 +42,8 @@ def test_kernels_are_clean_under_the_sanitizer(sparse_real_gpu, tool):
         pytest.skip("needs compute-sanitizer")
     options = ["--tool", tool, "--error-exitcode", "9", "--kernel-name", "kns=N6sparse"]
     for shape in ("odd", "skewed"):
-        assert " 0 errors" in sparse_real_gpu.call("compute-sanitizer", *options, "products", shape).stdout
+        text = sparse_real_gpu.call("compute-sanitizer", *options, "products", shape).stdout
+        assert re.search(r"SUMMARY: .*\b0 errors", text)
 
 
 def test_misuse_of_the_header_is_explained(sparse_gpu):
@@ -123,7 +125,9 @@ def test_format_without_memory_is_reported(sparse_fake_gpu):
 
 
 def test_rows_that_cancel_or_differ_in_scale_are_tuned(sparse_gpu):
-    rows = [[(1 + (row + place) % 40, 10.0 ** (row - 20) * (-1.1) ** place) for place in range(30)] for row in range(40)]
+    rows = [
+        [(1 + (row + place) % 40, 10.0 ** (row - 20) * (-1.1) ** place) for place in range(30)] for row in range(40)
+    ]
     lines = [f"{row + 1} {column} {value!r}\n" for row, entries in enumerate(rows) for column, value in entries]
     sparse_gpu.write("scales.mtx", BANNER + f"40 40 {len(lines)}\n" + "".join(lines))
     assert report(sparse_gpu, "spmv", "scales.mtx", "--float", "--own-formats")["choice"]["decision"] == "tuned"

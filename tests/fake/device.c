@@ -105,6 +105,10 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
     return CUDA_SUCCESS;
 }
 
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device) {
+    return (cudaError_t)cuDeviceGetAttribute(value, (CUdevice_attribute)attribute, device);
+}
+
 CUresult cuCtxGetCurrent(CUcontext *context) {
     *context = &contexts[fake_device];
     return CUDA_SUCCESS;

@@ -119,7 +119,7 @@ cusparseStatus_t cusparseSpMV(cusparseHandle_t handle, cusparseOperation_t opera
                 get(y->values, at.row, type) +
                     get(alpha, 0, type) * get(matrix->values, slot, type) * get(x->values, at.column, type));
     }
-    fake_clock_us += 1 + (double)matrix->entries * (double)fake_setting("CUDA_FAKE_CUSPARSE_NS", 20) / 1e3;
+    fake_clock_us += 1 + (double)matrix->entries * (double)fake_setting("CUDA_FAKE_CUSPARSE_NS", 1000) / 1e3;
     return CUSPARSE_STATUS_SUCCESS;
 }
 

@@ -9,7 +9,7 @@
 #include <ucontext.h>
 
 #undef __shared__
-#define __shared__ static
+#define __shared__ thread_local /* which may be extern, and is static otherwise */
 #undef __launch_bounds__
 #define __launch_bounds__(...)
 #define cudaLaunchKernelEx fake_warps::launch
@@ -22,7 +22,7 @@ inline dim3 blockDim, gridDim;
 namespace fake_warps {
 
 constexpr unsigned most_threads = 1024, lanes = 32, stack_bytes = 1 << 16;
-constexpr double launch_us = 0.05, us_per_byte = 1e-3;
+constexpr double launch_us = 2, us_per_byte = 0.05;
 
 struct barrier {
     unsigned waiting, generation;
@@ -119,6 +119,12 @@ cudaError_t launch(const cudaLaunchConfig_t *config, void (*kernel)(Parameters..
 }
 
 } // namespace fake_warps
+
+__attribute__((weak)) thread_local double dynamic_shared[1 << 15];
+
+template <class Kernel> cudaError_t cudaFuncSetAttribute(Kernel *, cudaFuncAttribute, size_t bytes) {
+    return bytes <= sizeof dynamic_shared ? cudaSuccess : cudaErrorInvalidValue;
+}
 
 inline void __syncthreads() {
     fake_warps::await(fake_warps::running.of_block, blockDim.x);

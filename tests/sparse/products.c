@@ -42,6 +42,11 @@ static int at_the_edges(int row) {
     return lengths[row];
 }
 
+/* More columns than the hot ones. */
+static int crowded(int row) {
+    return 90 + row % 60;
+}
+
 static int few(int row) {
     return row % 9;
 }
@@ -71,6 +76,7 @@ static const struct shape {
     {"edges", 13, 2100, 0, at_the_edges},
     {"wide", 300, 400000, 400000, few},
     {"borderline", 300, 66000, 65540, few},
+    {"crowded", 520, 900000, 900000, crowded},
     {"one-row", 1, 40000, 0, many},
     {"single", 1, 1, 0, one},
     {"empty", 12, 12, 0, none},
@@ -230,8 +236,9 @@ static void check_misuse(void) {
     EXPECT(!cudaMalloc((void **)&on_device, sizeof offsets));
     EXPECT(!cudaMemcpy(on_device, offsets, sizeof offsets, cudaMemcpyHostToDevice));
     EXPECT(!sparse_matrix_create(&matrix, SPARSE_DOUBLE, 2, 2, on_device, on_device, values));
-    expect_bad_input(sparse_product_create(&product, matrix, (struct sparse_plan){SPARSE_CSR, 3, 1, 1, 32}));
-    EXPECT(!product && !sparse_product_create(&product, matrix, (struct sparse_plan){SPARSE_CSR, 2, 1, 1, 32}));
+    expect_bad_input(sparse_product_create(&product, matrix, (struct sparse_plan){SPARSE_CSR, 3, 1, 1, SPARSE_32_BIT}));
+    EXPECT(!product &&
+           !sparse_product_create(&product, matrix, (struct sparse_plan){SPARSE_CSR, 2, 1, 1, SPARSE_32_BIT}));
     expect_bad_input(sparse_multiply(product, 1, on_device, 0, on_device, NULL));
 }
 

@@ -8,7 +8,7 @@ static const double sample_us = 1000;
 /* Where a plan's arrays happen to lie moves all its samples alike, which their spread does not show. */
 static const double least_difference = 0.01;
 
-const struct sparse_plan baseline_plan = {SPARSE_MERGE, 1, 1, 7, 32};
+const struct sparse_plan baseline_plan = {SPARSE_MERGE, 1, 1, 7, SPARSE_32_BIT};
 
 static const char *const metrics[COUNTER_COUNT] = {
     [DRAM_READ] = "dram__bytes_read.sum",

@@ -58,7 +58,7 @@ __global__ static void __launch_bounds__(block_size)
                       operands<T> vectors) {
     __shared__ T staged[Items * block_size];
     if (int(blockIdx.x) < longest.blocks())
-        return longest.multiply(all, vectors);
+        return longest.multiply(warp_number(), all, vectors);
     row_tile tile = tiles[blockIdx.x - longest.blocks()];
     all.template stage_terms<Items>(staged, vectors.x, tile.entry, tile.end_entry);
     __syncthreads();
@@ -69,7 +69,7 @@ template <class T> multiplier<T> convert_to_adaptive(storage &owner, const csr<T
     int capacity = plan.size * block_size, count = int(pieces(matrix.entries + matrix.rows, capacity - overhang));
     const row_tile *tiles = cut_into_tiles(owner, matrix, capacity, count);
     long_rows<T> longest = find_long_rows<T>(owner, matrix, overflows{matrix, tiles, capacity});
-    return with_index_bits(owner, plan, [&](auto encode) -> multiplier<T> {
+    return with_indexing(owner, plan, [&](auto encode) -> multiplier<T> {
         auto all = entries_of(matrix.values, encode(matrix.indices, matrix.entries));
         using Columns = decltype(all.columns);
         auto kernel = plan.size == 4 ? multiply_adaptive<4, T, Columns> : multiply_adaptive<8, T, Columns>;

@@ -26,7 +26,7 @@ template <class T> __device__ T sum_along_row(int row, T sum) {
 }
 
 template <class T> __global__ void add_carries_kernel(carries<T> left, int matrix_rows, operands<T> vectors) {
-    int first = int(thread_number() / warp_size), lane = threadIdx.x % warp_size;
+    int first = warp_number(), lane = threadIdx.x % warp_size;
     int row = first < left.count ? left.rows[first] : matrix_rows;
     if (row >= matrix_rows || (first && left.rows[first - 1] == row))
         return;

@@ -9,7 +9,7 @@ constexpr int coo_items = 8, coo_run = coo_items * warp_size;
 
 template <class T>
 __global__ static void __launch_bounds__(block_size) add_coo(coo<T> matrix, carries<T> left, operands<T> vectors) {
-    int run = int(thread_number() / warp_size), lane = threadIdx.x % warp_size, first = run * coo_run + lane;
+    int run = warp_number(), lane = threadIdx.x % warp_size, first = run * coo_run + lane;
     if (run >= left.count)
         return;
     int rows[coo_items], next_rows[coo_items];

@@ -14,7 +14,7 @@ __global__ static void __launch_bounds__(block_size)
 }
 
 template <class T> multiplier<T> convert_to_csr(storage &owner, const csr<T> &matrix, sparse_plan plan) {
-    return with_index_bits(owner, plan, [&](auto encode) -> multiplier<T> {
+    return with_indexing(owner, plan, [&](auto encode) -> multiplier<T> {
         auto all = entries_of(matrix.values, encode(matrix.indices, matrix.entries));
         return [=](operands<T> vectors, cudaStream_t stream) {
             launch(multiply_csr<T, decltype(all.columns)>, (long long)matrix.rows * plan.lanes, stream, all,

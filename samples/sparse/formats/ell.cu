@@ -59,7 +59,7 @@ template <class T> multiplier<T> convert_to_ell(storage &owner, const csr<T> &ma
     multiplier<T> add_rest;
     if (plan.format == SPARSE_HYB)
         add_rest = coo_adder(owner, entries_beyond(owner, matrix, width), matrix.rows);
-    return with_index_bits(owner, plan, [&](auto encode) -> multiplier<T> {
+    return with_indexing(owner, plan, [&](auto encode) -> multiplier<T> {
         auto all = entries_of<T>(values, encode(columns, slots));
         return [=, rows = matrix.rows](operands<T> vectors, cudaStream_t stream) {
             launch(multiply_ell<T, decltype(all.columns)>, rows, stream, all, rows, pitch, slots, vectors);

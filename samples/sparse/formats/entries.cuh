@@ -1,60 +1,8 @@
 // Reading values and their columns, for every format that stores a column with each value.
 #pragma once
-#include "formats/formats.cuh"
+#include "formats/columns.cuh"
 
 namespace sparse {
-
-constexpr int no_column = -1; // padding, as cuSPARSE marks it too
-
-// The matrix is read once, so its loads are streaming ones and leave the caches to x.
-struct wide_columns {
-    const int *columns;
-
-    using code = int;
-    __device__ static code nothing() {
-        return no_column;
-    }
-    __device__ code fetch(unsigned position) const {
-        return __ldcs(columns + position);
-    }
-    __device__ int decode(code column, unsigned) const {
-        return column;
-    }
-};
-
-// 16 bits for each column, from a base that 32 consecutive positions share. A column out of that reach escapes to the
-// full array, of which nothing else is read.
-struct narrow_columns {
-    static constexpr unsigned group = warp_size, escape = 0xfffe, absent = 0xffff;
-    const unsigned short *distances;
-    const int *bases, *columns;
-
-    struct code {
-        unsigned distance;
-        int base;
-    };
-    __device__ static code nothing() {
-        return {absent, 0};
-    }
-    __device__ code fetch(unsigned position) const {
-        return {__ldcs(distances + position), __ldg(bases + position / group)};
-    }
-    __device__ int decode(code found, unsigned position) const {
-        int column = found.distance == absent ? no_column : found.base + int(found.distance);
-        if (found.distance == escape)
-            column = __ldcs(columns + position);
-        return column;
-    }
-};
-
-narrow_columns narrow(storage &owner, const int *columns, int count);
-
-// Calls `use` with a function that puts an array of columns in the plan's form.
-template <class Use> auto with_index_bits(storage &owner, sparse_plan plan, Use use) {
-    if (plan.index_bits == 16)
-        return use([&](const int *columns, int count) { return narrow(owner, columns, count); });
-    return use([](const int *columns, int) { return wide_columns{columns}; });
-}
 
 template <class T, class Columns> struct entries {
     const T *values;
@@ -78,14 +26,14 @@ template <class T, class Columns> struct entries {
         T elements[Count];
 #pragma unroll
         for (int item = 0; item < Count; item++)
-            elements[item] = found[item] == no_column ? T(0) : __ldg(x + found[item]);
+            elements[item] = found[item] == no_column ? T(0) : columns.gather(x, found[item]);
 #pragma unroll
         for (int item = 0; item < Count; item++)
             terms[item] *= elements[item];
     }
 
     __device__ T sum_terms(const T *x, unsigned first, unsigned stride, unsigned end) const {
-        constexpr int batch = 4;
+        constexpr int batch = Columns::batch;
         T sum = 0;
 #pragma unroll 1
         for (; first < end; first += batch * stride) {

@@ -1,5 +1,5 @@
-// Rows that would hold up the rest of a format. They stay in CSR and are cut into chunks, each for one warp in the
-// first blocks of the format's own launch.
+// Rows that would hold up the rest of a format. They stay in CSR and are cut into chunks, each for one of the first
+// warps of the format's own launch.
 #pragma once
 #include "formats/entries.cuh"
 #include "gpu/primitives.cuh"
@@ -25,8 +25,8 @@ template <class T> struct long_rows {
     }
 
     template <class Columns>
-    __device__ void multiply(const entries<T, Columns> &all, const operands<T> &vectors) const {
-        int index = blockIdx.x * warps_per_block + threadIdx.x / warp_size, lane = threadIdx.x % warp_size;
+    __device__ void multiply(int index, const entries<T, Columns> &all, const operands<T> &vectors) const {
+        int lane = threadIdx.x % warp_size;
         if (index >= count)
             return;
         chunk own = chunks[index];

@@ -93,7 +93,7 @@ __global__ static void __launch_bounds__(block_size)
 template <class T> multiplier<T> convert_to_merge(storage &owner, const csr<T> &matrix, sparse_plan plan) {
     carries<T> left(owner, pieces(matrix.rows + matrix.entries, plan.size * block_size));
     const path_point *points = cut_path(owner, matrix, plan.size * block_size, left.count);
-    return with_index_bits(owner, plan, [&](auto encode) -> multiplier<T> {
+    return with_indexing(owner, plan, [&](auto encode) -> multiplier<T> {
         auto all = entries_of(matrix.values, encode(matrix.indices, matrix.entries));
         using Columns = decltype(all.columns);
         // Odd numbers spread the threads' walks over the banks of shared memory.

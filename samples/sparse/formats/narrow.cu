@@ -1,5 +1,5 @@
 // Encodes columns in 16 bits.
-#include "formats/entries.cuh"
+#include "formats/columns.cuh"
 #include <climits>
 
 namespace sparse {

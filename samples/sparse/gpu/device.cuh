@@ -97,6 +97,10 @@ __device__ inline long long thread_number() {
     return (long long)blockIdx.x * block_size + threadIdx.x;
 }
 
+__device__ inline int warp_number() {
+    return blockIdx.x * warps_per_block + threadIdx.x / warp_size;
+}
+
 // By the call that returns its own error, so that one which the program left pending is neither blamed nor cleared.
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), long long threads, cudaStream_t stream, Arguments... arguments) {

@@ -3,6 +3,7 @@
 #include "gpu/rehearsal.cuh"
 
 #define FORMAT SPARSE_MERGE
+#define INDEXING SPARSE_32_BIT
 
 namespace sparse {
 
@@ -17,8 +18,9 @@ static void score_on_cpu(int rows, const int *offsets, const int *indices, const
     }
 }
 
-static bool is_candidate(sparse_format format, int lanes, int sigma, int size, int index_bits, bool allows_cusparse) {
-    sparse_plan plan = {format, lanes, sigma, size, index_bits};
+static bool is_candidate(sparse_format format, int lanes, int sigma, int size, sparse_indexing indexing,
+                         bool allows_cusparse) {
+    sparse_plan plan = {format, lanes, sigma, size, indexing};
     return sparse_plan_exists(plan) && (allows_cusparse || !sparse_plan_uses_cusparse(plan));
 }
 
@@ -32,19 +34,20 @@ static sparse_plan choose_plan(rehearsal *stage, csr<T> matrix, props<T> vectors
     const double *allowed = vectors.allowed;
     T *y = vectors.y;
     double *scores = vectors.scores;
-    int lanes = 1, sigma = 1, size = 7, index_bits = 32;
+    int lanes = 1, sigma = 1, size = 7;
     sparse_plan chosen = {};
 #pragma gputune name(spmv) key(structure, allows_cusparse)
 #pragma gputune param(FORMAT: SPARSE_MERGE, SPARSE_CSR, SPARSE_ADAPTIVE, SPARSE_SELL, SPARSE_ELL, SPARSE_DIA, \
     SPARSE_BSR, SPARSE_COO, SPARSE_HYB, SPARSE_CUSPARSE_CSR1, SPARSE_CUSPARSE_CSR2, SPARSE_CUSPARSE_COO1, \
     SPARSE_CUSPARSE_COO2, SPARSE_CUSPARSE_SELL, SPARSE_CUSPARSE_BSR, SPARSE_CUSPARSE_BSR_COLUMNS)
 #pragma gputune param(lanes: 1..32 by *2) param(sigma: 1, 256, 4096, 65536)
-#pragma gputune param(size: 1, 2, 3, 4, 6, 7, 8, 32, 64, 128) param(index_bits: 32, 16)
-#pragma gputune require(is_candidate(FORMAT, lanes, sigma, size, index_bits, allows_cusparse))
+#pragma gputune param(size: 1, 2, 3, 4, 6, 7, 8, 32, 64, 128)
+#pragma gputune param(INDEXING: SPARSE_32_BIT, SPARSE_16_BIT, SPARSE_HOT_COLUMNS)
+#pragma gputune require(is_candidate(FORMAT, lanes, sigma, size, INDEXING, allows_cusparse))
 #pragma gputune out(scores[0:rows]) scratch(y, chosen) tolerance(abs: 1, rel: 0)
 #pragma gputune reference(score_on_cpu(rows, offsets, indices, values, x, allowed, scores))
     {
-        chosen = {FORMAT, lanes, sigma, size, index_bits};
+        chosen = {FORMAT, lanes, sigma, size, INDEXING};
         rehearse(stage, chosen, x, y, allowed, scores);
     }
     return chosen;

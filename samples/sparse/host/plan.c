@@ -1,24 +1,27 @@
 /* Which plans exist, and their names. Nothing here looks at a matrix: choosing among them is gputune's work. */
 #include "host/error.h"
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { LONGEST_LIST = 8 };
 
-/* A list ends with 0, and an empty one stands for the value that means "unused". */
+/* A list ends with 0, and an empty one stands for 1. */
 static const struct format {
     const char *name;
-    int lanes[LONGEST_LIST], sigmas[LONGEST_LIST], sizes[LONGEST_LIST], index_bits[LONGEST_LIST];
+    int lanes[LONGEST_LIST], sigmas[LONGEST_LIST], sizes[LONGEST_LIST];
+    enum sparse_indexing last_indexing;
 } formats[SPARSE_FORMAT_COUNT] = {
-    [SPARSE_MERGE] = {"merge", .sizes = {7, 3}, .index_bits = {32, 16}},
-    [SPARSE_CSR] = {"csr", .lanes = {1, 2, 4, 8, 16, 32}, .index_bits = {32, 16}},
-    [SPARSE_ADAPTIVE] = {"adaptive", .sizes = {4, 8}, .index_bits = {32, 16}},
-    [SPARSE_SELL] = {"sell", .lanes = {1, 2, 4, 8}, .sigmas = {1, 256, 4096, 65536}, .index_bits = {32, 16}},
-    [SPARSE_ELL] = {"ell", .index_bits = {32, 16}},
+    [SPARSE_MERGE] = {"merge", .sizes = {7, 3}, .last_indexing = SPARSE_16_BIT},
+    [SPARSE_CSR] = {"csr", .lanes = {1, 2, 4, 8, 16, 32}, .last_indexing = SPARSE_16_BIT},
+    [SPARSE_ADAPTIVE] = {"adaptive", .sizes = {4, 8}, .last_indexing = SPARSE_16_BIT},
+    [SPARSE_SELL] = {"sell", .lanes = {1, 2, 4, 8}, .sigmas = {1, 256, 4096, 65536},
+                     .last_indexing = SPARSE_HOT_COLUMNS},
+    [SPARSE_ELL] = {"ell", .last_indexing = SPARSE_16_BIT},
     [SPARSE_DIA] = {.name = "dia"},
     [SPARSE_BSR] = {"bsr", .sizes = {2, 3, 4, 6}},
     [SPARSE_COO] = {.name = "coo"},
-    [SPARSE_HYB] = {"hyb", .index_bits = {32, 16}},
+    [SPARSE_HYB] = {"hyb", .last_indexing = SPARSE_16_BIT},
     [SPARSE_CUSPARSE_CSR1] = {.name = "cusparse-csr1"},
     [SPARSE_CUSPARSE_CSR2] = {.name = "cusparse-csr2"},
     [SPARSE_CUSPARSE_COO1] = {.name = "cusparse-coo1"},
@@ -36,8 +39,8 @@ static int length_of(const int *list) {
 }
 
 /* Takes the lowest digit off `index`. */
-static int pick(const int *list, int unused, int *index) {
-    int length = length_of(list), value = list[*index % length] ?: unused;
+static int pick(const int *list, int *index) {
+    int length = length_of(list), value = list[*index % length] ?: 1;
     *index /= length;
     return value;
 }
@@ -45,13 +48,14 @@ static int pick(const int *list, int unused, int *index) {
 int sparse_plan_at(int index, struct sparse_plan *plan) {
     for (const struct format *format = formats; index >= 0 && format < formats + SPARSE_FORMAT_COUNT; format++) {
         int count = length_of(format->lanes) * length_of(format->sigmas) * length_of(format->sizes) *
-                    length_of(format->index_bits);
+                    ((int)format->last_indexing + 1);
         if (index < count) {
             plan->format = format - formats;
-            plan->index_bits = pick(format->index_bits, 32, &index);
-            plan->size = pick(format->sizes, 1, &index);
-            plan->sigma = pick(format->sigmas, 1, &index);
-            plan->lanes = pick(format->lanes, 1, &index);
+            plan->indexing = index % (format->last_indexing + 1);
+            index /= (int)format->last_indexing + 1;
+            plan->size = pick(format->sizes, &index);
+            plan->sigma = pick(format->sigmas, &index);
+            plan->lanes = pick(format->lanes, &index);
             return 1;
         }
         index -= count;
@@ -59,9 +63,9 @@ int sparse_plan_at(int index, struct sparse_plan *plan) {
     return 0;
 }
 
-static int has(const int *list, int unused, int value) {
+static int has(const int *list, int value) {
     for (int index = 0; index < length_of(list); index++)
-        if ((list[index] ?: unused) == value)
+        if ((list[index] ?: 1) == value)
             return 1;
     return 0;
 }
@@ -70,17 +74,20 @@ int sparse_plan_exists(struct sparse_plan plan) {
     if ((unsigned)plan.format >= SPARSE_FORMAT_COUNT)
         return 0;
     const struct format *format = &formats[plan.format];
-    return has(format->lanes, 1, plan.lanes) && has(format->sigmas, 1, plan.sigma) &&
-           has(format->sizes, 1, plan.size) && has(format->index_bits, 32, plan.index_bits);
+    return has(format->lanes, plan.lanes) && has(format->sigmas, plan.sigma) && has(format->sizes, plan.size) &&
+           (unsigned)plan.indexing <= format->last_indexing;
 }
 
 int sparse_plan_uses_cusparse(struct sparse_plan plan) {
     return plan.format >= SPARSE_CUSPARSE_CSR1;
 }
 
-static void append(struct sparse_plan_name *name, const char *before, int number, const char *after) {
+__attribute__((format(printf, 2, 3))) static void append(struct sparse_plan_name *name, const char *format, ...) {
     size_t length = strlen(name->text);
-    snprintf(name->text + length, sizeof name->text - length, " %s%d%s", before, number, after);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(name->text + length, sizeof name->text - length, format, arguments);
+    va_end(arguments);
 }
 
 struct sparse_plan_name sparse_plan_name(struct sparse_plan plan) {
@@ -90,13 +97,13 @@ struct sparse_plan_name sparse_plan_name(struct sparse_plan plan) {
     const struct format *format = &formats[plan.format];
     snprintf(name.text, sizeof name.text, "%s", format->name);
     if (*format->lanes)
-        append(&name, "lanes=", plan.lanes, "");
+        append(&name, " lanes=%d", plan.lanes);
     if (*format->sizes)
-        append(&name, "size=", plan.size, "");
+        append(&name, " size=%d", plan.size);
     if (*format->sigmas)
-        append(&name, "sigma=", plan.sigma, "");
-    if (plan.index_bits != 32)
-        append(&name, "", plan.index_bits, "-bit");
+        append(&name, " sigma=%d", plan.sigma);
+    static const char *const indexings[] = {"", [SPARSE_16_BIT] = " 16-bit", [SPARSE_HOT_COLUMNS] = " hot"};
+    append(&name, "%s", indexings[plan.indexing]);
     return name;
 }
 
