@@ -1,6 +1,7 @@
 /* Sparse matrix-vector products on the GPU, in the format that gputune finds fastest for each matrix.
  *
- * Arguments are borrowed. What a function makes is the caller's to free, and is left empty or null on failure. */
+ * Arguments are borrowed. What a function makes is the caller's to free, and a matrix or product is left empty on
+ * failure. */
 #ifndef SPARSE_H
 #define SPARSE_H
 #include <stddef.h>
@@ -86,6 +87,8 @@ struct sparse_plan_name {
     char text[64]; /* such as "sell lanes=2 sigma=256 16-bit" */
 };
 
+/* Merge-path CSR, which suits any matrix and multiplies the CSR arrays as they are. */
+struct sparse_plan sparse_plan_untuned(void);
 /* Gives each plan in turn, counting from 0. Returns 0 past the last. */
 int sparse_plan_at(int index, struct sparse_plan *plan);
 int sparse_plan_exists(struct sparse_plan plan);
@@ -101,7 +104,8 @@ struct sparse_matrix;
 struct sparse_product;
 struct CUstream_st; /* what a cudaStream_t points at */
 
-/* Copies CSR arrays from host or device memory. The values are of `precision`; columns may come in any order. */
+/* Waits for the device, and copies CSR arrays from its memory or the host's. The values are of `precision`; columns may
+ * come in any order. */
 enum sparse_status sparse_matrix_create(struct sparse_matrix **matrix, enum sparse_precision precision, int rows,
                                         int columns, const int *offsets, const int *indices, const void *values);
 /* The same, with the values rounded to `precision`. */
@@ -113,7 +117,8 @@ void sparse_matrix_destroy(struct sparse_matrix *matrix);
 enum sparse_candidates { SPARSE_ALL_FORMATS, SPARSE_OWN_FORMATS /* without cuSPARSE's */ };
 
 /* Converts the matrix to the plan that gputune finds fastest, or has stored for this structure. Where it cannot tune,
- * and in a build by plain nvcc, the plan is merge-path CSR. Both functions wait for the device. */
+ * or that plan finds no memory, it takes the untuned one. Both functions wait for the device. Clear any pending CUDA
+ * error first, or they may fail with it. */
 enum sparse_status sparse_product_tune(struct sparse_product **product, const struct sparse_matrix *matrix,
                                        enum sparse_candidates candidates);
 enum sparse_status sparse_product_create(struct sparse_product **product, const struct sparse_matrix *matrix,

@@ -104,6 +104,7 @@ def main() -> int:
                 continue
             result = compare(case, [] if options.counters else ["--no-counters"])
             assert case.kind == OWN_SIZE or result["matrix"]["nonzeros"] >= LARGE
+            assert not result["cusparse_lacked_memory"]
             print(json.dumps(result), file=results, flush=True)
             ratios.setdefault(case.kind, []).append(show(result))
     return 0 if conclude(ratios) else 1

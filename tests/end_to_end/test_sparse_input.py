@@ -127,8 +127,8 @@ def test_symmetric_file_with_both_triangles_is_not_doubled(sparse_host):
     banner = GENERAL.replace("general", "symmetric")
     sparse_host.write("a.mtx", banner + "3 3 2\n2 1 5\n1 2 5\n")
     assert "a.mtx:4:1: error: " in sparse_host.call("sparse", "info", "a.mtx", status=1).stderr
-    sparse_host.write("a.mtx", banner + "3 3 2\n2 1 5\n1 3 6\n")
-    assert entries_of(sparse_host, "a.mtx") == {(0, 1): 5, (0, 2): 6, (1, 0): 5, (2, 0): 6}
+    sparse_host.write("a.mtx", banner + "3 3 4\n1 1 1\n1 1 1\n2 1 5\n1 3 6\n")
+    assert entries_of(sparse_host, "a.mtx") == {(0, 0): 2, (0, 1): 5, (0, 2): 6, (1, 0): 5, (2, 0): 6}
 
 
 def test_mutated_files_are_read_or_refused(sparse_host):
@@ -174,7 +174,10 @@ def test_repeating_puts_copies_along_the_diagonal(sparse_host):
 
 
 def test_written_file_reads_back_to_the_same_bits(sparse_host):
+    earlier = sparse_host.write("graph.mtx.gz", "")
+    earlier.chmod(0o600)
     sparse_host.call("sparse", "write", "rmat:6", "graph.mtx.gz")
+    assert earlier.stat().st_mode & 0o777 == 0o600
     assert gzip.decompress((sparse_host.folder / "graph.mtx.gz").read_bytes()).startswith(GENERAL.encode())
     assert info(sparse_host, "graph.mtx.gz") == info(sparse_host, "rmat:6")
 

@@ -53,8 +53,10 @@ def test_misuse_of_the_header_is_explained(sparse_gpu):
         "indices[1] is 1, in a matrix of 1 columns that count from 0",
         "the matrix would be -2 by 2, and each may be from 0 to 500000000",
         "the matrix's values are null",
+        "offsets[2] is less than the one before it",
         "there is no such plan; sparse_plan_at gives those that exist",
         "x and y are the same vector",
+        "x or y is null",
     ]
 
 
@@ -132,6 +134,31 @@ def test_rows_that_cancel_or_differ_in_scale_are_tuned(sparse_gpu):
     sparse_gpu.write("scales.mtx", BANNER + f"40 40 {len(lines)}\n" + "".join(lines))
     assert report(sparse_gpu, "spmv", "scales.mtx", "--float", "--own-formats")["choice"]["decision"] == "tuned"
     assert {each["status"] for each in sparse_gpu.log()["sites"][0]["variants"]} <= {"ok", "duplicate"}
+
+
+def test_stored_winner_without_memory_gives_way_to_the_untuned_plan(sparse_fake_gpu):
+    words = ["spmv", "stencil:8:27", "--own-formats"]
+    assert report(sparse_fake_gpu, *words)["choice"]["plan"] != "merge size=7"
+    choice = report(sparse_fake_gpu, *words, CUDA_FAKE_CAPACITY=170000)["choice"]
+    assert (choice["plan"], choice["decision"], choice["reason"]) == (
+        "merge size=7",
+        "original",
+        "the winner found no memory",
+    )
+
+
+def test_compare_says_when_cusparse_lacked_memory(sparse_fake_gpu):
+    words = ["sparse", "compare", "stencil:6"]
+    assert "found no memory, and might" in sparse_fake_gpu.call(*words, CUDA_FAKE_CAPACITY=60000).stdout
+    assert "found no memory, and might" not in sparse_fake_gpu.call(*words, GPUTUNE_MODE="off").stdout
+
+
+def test_rounding_and_overflow_are_not_taken_for_wrong_results(sparse_gpu):
+    rows = [[2e7] + [0.6] * 999, [3e38, -3e38] * 2]
+    lines = [f"{row} {column} {value}\n" for row, own in enumerate(rows, 1) for column, value in enumerate(own, 1)]
+    sparse_gpu.write("hard.mtx", BANNER + f"2 1000 {len(lines)}\n" + "".join(lines))
+    assert report(sparse_gpu, "spmv", "hard.mtx", "--float", "--own-formats")["choice"]["decision"] == "tuned"
+    assert "wrong" not in {each["status"] for each in sparse_gpu.log()["sites"][0]["variants"]}
 
 
 def test_value_beyond_float_is_refused(sparse_gpu):

@@ -132,14 +132,28 @@ struct problem {
     cudaStream_t stream;
 };
 
-/* With a beta of 0, y begins as no number. */
+static void multiply_in_graph(const struct problem *problem, struct sparse_product *product, double alpha,
+                              double beta) {
+    cudaGraph_t graph;
+    cudaGraphExec_t ready = NULL;
+    EXPECT(!cudaStreamBeginCapture(problem->stream, cudaStreamCaptureModeGlobal));
+    EXPECT(!sparse_multiply(product, alpha, problem->x.device, beta, problem->y.device, problem->stream));
+    EXPECT(!cudaStreamEndCapture(problem->stream, &graph) && !cudaGraphInstantiate(&ready, graph, 0));
+    EXPECT(!cudaGraphLaunch(ready, problem->stream) && !cudaStreamSynchronize(problem->stream));
+    EXPECT(!cudaGraphExecDestroy(ready) && !cudaGraphDestroy(graph));
+}
+
+/* With a beta of 0, y begins as no number. With any other, the product goes through a graph. */
 static void check_product(struct problem *problem, struct sparse_product *product, double alpha, double beta) {
     const struct sparse_csr *csr = &problem->csr;
     for (int row = 0; row < csr->rows; row++)
         problem->y.numbers[row] = beta == 0 ? NAN : (double)(row % 7);
     vector_copy(&problem->x, cudaMemcpyHostToDevice);
     vector_copy(&problem->y, cudaMemcpyHostToDevice);
-    EXPECT(!sparse_multiply(product, alpha, problem->x.device, beta, problem->y.device, problem->stream));
+    if (beta == 0)
+        EXPECT(!sparse_multiply(product, alpha, problem->x.device, beta, problem->y.device, problem->stream));
+    else
+        multiply_in_graph(problem, product, alpha, beta);
     vector_copy(&problem->y, cudaMemcpyDeviceToHost);
     for (int row = 0; row < csr->rows; row++) {
         double sum = 0;
@@ -231,6 +245,8 @@ static void check_misuse(void) {
     expect_bad_input(sparse_matrix_create(&matrix, SPARSE_DOUBLE, 2, 1, offsets, indices, values));
     expect_bad_input(sparse_matrix_create(&matrix, SPARSE_DOUBLE, -2, 2, offsets, indices, values));
     expect_bad_input(sparse_matrix_create(&matrix, SPARSE_DOUBLE, 2, 2, offsets, indices, NULL));
+    expect_bad_input(sparse_matrix_upload(&matrix, SPARSE_FLOAT,
+                                          &(struct sparse_csr){2, 2, (int[]){0, 1, -1}, (int[]){0}, (double[]){1}}));
     EXPECT(!matrix);
     int *on_device;
     EXPECT(!cudaMalloc((void **)&on_device, sizeof offsets));
@@ -240,6 +256,7 @@ static void check_misuse(void) {
     EXPECT(!product &&
            !sparse_product_create(&product, matrix, (struct sparse_plan){SPARSE_CSR, 2, 1, 1, SPARSE_32_BIT}));
     expect_bad_input(sparse_multiply(product, 1, on_device, 0, on_device, NULL));
+    expect_bad_input(sparse_multiply(product, 1, on_device, 0, NULL, NULL));
 }
 
 int main(int count, char **words) {

@@ -84,10 +84,11 @@ void bench_multiply(const struct bench *bench, struct sparse_product *product, i
         must(sparse_multiply(product, 1, bench->x, 0, bench->y, NULL));
 }
 
-/* Whether a sum that overflows ends as an infinity or as no number depends on the order. */
+/* Whether a sum ends as an infinity or as no number depends on the order, and so does whether it overflows. */
 static bool agrees(const struct bench *bench, int row, double found) {
-    double expected = bench->precision == SPARSE_FLOAT ? (float)bench->expected[row] : bench->expected[row];
-    return isfinite(expected) ? fabs(found - bench->expected[row]) <= bench->allowed[row] : !isfinite(found);
+    if (isinf(bench->allowed[row]))
+        return isfinite(bench->expected[row]) || !isfinite(found);
+    return fabs(found - bench->expected[row]) <= bench->allowed[row];
 }
 
 void bench_check(const struct bench *bench, struct sparse_product *product) {

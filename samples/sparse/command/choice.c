@@ -12,26 +12,32 @@ struct choice choice_make(const struct bench *bench, enum sparse_candidates cand
     struct sparse_product *product;
     double began_s = now_s();
     must(sparse_product_tune(&product, bench->matrix, candidates));
-    struct choice choice = {sparse_product_facts(product).plan, gputune_decision_of("spmv", -1), now_s() - began_s};
+    struct choice choice = {sparse_product_facts(product).plan, gputune_decision_of("spmv", -1), now_s() - began_s,
+                            false};
+    choice.has_fallen_back = *choice.decision.config && !strstr(choice.decision.config, "SPARSE_MERGE") &&
+                             choice.plan.format == SPARSE_MERGE;
     bench_check(bench, product);
     sparse_product_destroy(product);
     return choice;
 }
 
 static bool is_decided(const struct choice *choice) {
-    return choice->decision.outcome == GPUTUNE_TUNED || choice->decision.outcome == GPUTUNE_CACHED;
+    return !choice->has_fallen_back &&
+           (choice->decision.outcome == GPUTUNE_TUNED || choice->decision.outcome == GPUTUNE_CACHED);
 }
 
 static const char *reason(const struct choice *choice) {
     if (choice->decision.outcome == GPUTUNE_NOT_MET)
-        return "this build has no gputune, or GPUTUNE_MODE is off";
+        return "gputune is off or missing, or there is no memory for its trials";
+    if (choice->has_fallen_back)
+        return "the winner found no memory";
     return is_decided(choice) && !choice->decision.is_complete ? "the search was cut short, and the next run resumes it"
                                                                : choice->decision.reason;
 }
 
 void choice_print(const struct choice *choice) {
     struct sparse_plan_name name = sparse_plan_name(choice->plan);
-    if (choice->decision.outcome == GPUTUNE_TUNED)
+    if (is_decided(choice) && choice->decision.outcome == GPUTUNE_TUNED)
         printf("Tuned in %.2g s: %s\n", choice->elapsed_s, name.text);
     else
         printf("%s: %s\n", is_decided(choice) ? "Stored for this structure" : "Not tuned", name.text);

@@ -26,7 +26,7 @@ static struct entrant *best_of_format(const struct comparison *comparison, enum 
 }
 
 static void admit(struct comparison *comparison, struct entrant *entrant) {
-    if (entrant && !entrant->product && entrant_enter(entrant, &comparison->bench))
+    if (entrant && !entrant->product && !*entrant->refusal && entrant_enter(entrant, &comparison->bench))
         comparison->finalists[comparison->finalist_count++] = entrant;
 }
 
@@ -46,14 +46,23 @@ static int by_time(const void *left, const void *right) {
     return (first > second) - (first < second);
 }
 
+/* If memory runs short, it is the slowest that are left out. */
 static void hold_final(struct comparison *comparison) {
-    struct entrant *best[SPARSE_FORMAT_COUNT];
+    struct entrant *best[SPARSE_FORMAT_COUNT], *peer = NULL;
+    int count = 0;
     for (enum sparse_format format = 0; format < SPARSE_FORMAT_COUNT; format++)
-        best[format] = best_of_format(comparison, format);
+        count += (best[count] = best_of_format(comparison, format)) != NULL;
+    qsort(best, count, sizeof(struct entrant *), by_time);
+    for (int rank = 0; rank < count && !peer; rank++)
+        peer = sparse_plan_uses_cusparse(best[rank]->facts.plan) ? best[rank] : NULL;
     comparison->chosen = admit_plan(comparison, comparison->choice.plan);
-    comparison->baseline = admit_plan(comparison, baseline_plan);
-    for (enum sparse_format format = 0; format < SPARSE_FORMAT_COUNT; format++)
-        admit(comparison, best[format]);
+    comparison->baseline = admit_plan(comparison, sparse_plan_untuned());
+    for (const struct entrant *each = comparison->all; each < comparison->all + comparison->count; each++)
+        comparison->has_starved_cusparse |= each->lacks_memory && sparse_plan_uses_cusparse(each->facts.plan);
+    admit(comparison, peer);
+    comparison->has_starved_cusparse |= peer && peer->lacks_memory;
+    for (int rank = 0; rank < count; rank++)
+        admit(comparison, best[rank]);
     entrants_time(comparison->finalists, comparison->finalist_count, &comparison->bench, ROUNDS);
     qsort(comparison->finalists, comparison->finalist_count, sizeof(struct entrant *), by_time);
     for (int rank = 0; rank < comparison->finalist_count && !comparison->best_cusparse; rank++)
@@ -80,9 +89,10 @@ static json_t *comparison_json(const struct comparison *comparison) {
     json_t *plans = json_array();
     for (const struct entrant *each = comparison->all; each < comparison->all + comparison->count; each++)
         json_array_append_new(plans, entrant_json(each, &comparison->bench, comparison->baseline));
-    return json_pack("{so so so so ss?}", "matrix", bench_json(&comparison->bench), "choice",
+    return json_pack("{so so so so ss? sb}", "matrix", bench_json(&comparison->bench), "choice",
                      choice_json(&comparison->choice), "finalists", finalists_json(comparison), "plans", plans,
-                     "counters_note", comparison->counters_note);
+                     "counters_note", comparison->counters_note, "cusparse_lacked_memory",
+                     comparison->has_starved_cusparse);
 }
 
 void run_compare(const struct request *request) {

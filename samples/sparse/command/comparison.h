@@ -12,6 +12,7 @@ struct comparison {
     int finalist_count;
     struct entrant *chosen, *baseline;   /* both are finalists */
     const struct entrant *best_cusparse; /* null if none ran */
+    bool has_starved_cusparse;           /* so its best may be missing */
     const char *counters_note;           /* why there are none; null if there are */
 };
 

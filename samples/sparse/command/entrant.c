@@ -8,8 +8,6 @@ static const double sample_us = 1000;
 /* Where a plan's arrays happen to lie moves all its samples alike, which their spread does not show. */
 static const double least_difference = 0.01;
 
-const struct sparse_plan baseline_plan = {SPARSE_MERGE, 1, 1, 7, SPARSE_32_BIT};
-
 static const char *const metrics[COUNTER_COUNT] = {
     [DRAM_READ] = "dram__bytes_read.sum",
     [DRAM_WRITTEN] = "dram__bytes_write.sum",
@@ -29,6 +27,7 @@ bool entrant_enter(struct entrant *entrant, const struct bench *bench) {
     entrant->sample_count = 0;
     if (status == SPARSE_REFUSED || status == SPARSE_NO_MEMORY) {
         snprintf(entrant->refusal, sizeof entrant->refusal, "%s", sparse_error());
+        entrant->lacks_memory = status == SPARSE_NO_MEMORY;
         return false;
     }
     must(status);

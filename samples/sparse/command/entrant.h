@@ -10,14 +10,12 @@ struct entrant {
     struct sparse_product_facts facts;
     struct sparse_product *product; /* while it is being measured */
     char refusal[160];              /* empty if it ran */
+    bool lacks_memory;
     int products_per_sample, sample_count;
     double samples_us[ROUNDS]; /* in rising order */
     bool has_counters;
     double counters[COUNTER_COUNT]; /* of one product */
 };
-
-/* What runs untuned. It multiplies the CSR arrays as they are, so a conversion must repay its cost against it. */
-extern const struct sparse_plan baseline_plan;
 
 /* Converts and checks. Returns false, with the refusal, if the plan does not suit the matrix or the memory. */
 bool entrant_enter(struct entrant *entrant, const struct bench *bench);
@@ -32,7 +30,7 @@ double entrant_time_us(const struct entrant *entrant);
 double entrant_noise(const struct entrant *entrant);
 double entrant_gflops(const struct entrant *entrant, const struct bench *bench);
 bool entrants_differ(const struct entrant *first, const struct entrant *second);
-/* How many products repay its conversion. Infinite unless it is ahead of the baseline beyond the noise. */
+/* How many products repay its conversion. Infinite unless it is ahead of the untuned plan beyond the noise. */
 double entrant_repaid_after(const struct entrant *entrant, const struct entrant *baseline);
 
 json_t *entrant_json(const struct entrant *entrant, const struct bench *bench, const struct entrant *baseline);

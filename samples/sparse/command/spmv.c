@@ -15,7 +15,7 @@ static void print_result(const struct entrant *chosen, const struct entrant *bas
     double repaid_after = entrant_repaid_after(chosen, baseline);
     printf("A product takes %.1f us (%.1f GFLOP/s), and agrees with the CPU's.\n", entrant_time_us(chosen),
            entrant_gflops(chosen, bench));
-    if (plans_equal(chosen->facts.plan, baseline_plan))
+    if (plans_equal(chosen->facts.plan, sparse_plan_untuned()))
         return;
     printf("Merge-path CSR, which needs no conversion, takes %.1f us.\n", entrant_time_us(baseline));
     printf("Converting takes %.2f ms and %.1f MB, ", 1e3 * chosen->facts.conversion_s,
@@ -33,7 +33,7 @@ void run_spmv(const struct request *request) {
     struct bench bench = bench_open(request);
     if (!request->plan)
         choice = choice_make(&bench, request->candidates);
-    struct entrant chosen = {.facts.plan = choice.plan}, baseline = {.facts.plan = baseline_plan};
+    struct entrant chosen = {.facts.plan = choice.plan}, baseline = {.facts.plan = sparse_plan_untuned()};
     enter_or_die(&chosen, &bench);
     enter_or_die(&baseline, &bench);
     entrants_time((struct entrant *[]){&chosen, &baseline}, 2, &bench, ROUNDS);

@@ -24,7 +24,7 @@ static void print_times(const struct comparison *comparison) {
     printf("* gputune's choice\n"
            "= within the noise of the row above; every other step exceeds it\n"
            "repaid: after this many products, against %s on the CSR arrays\n",
-           sparse_plan_name(baseline_plan).text);
+           sparse_plan_name(sparse_plan_untuned()).text);
 }
 
 static void print_counters(const struct comparison *comparison) {
@@ -82,6 +82,8 @@ static void print_verdict(const struct comparison *comparison) {
     if (peer && peer != chosen && entrant_time_us(chosen) > 0)
         printf("That is %.2f times as fast as cuSPARSE's best, which is %s the noise.\n",
                entrant_time_us(peer) / entrant_time_us(chosen), entrants_differ(chosen, peer) ? "beyond" : "within");
+    if (comparison->has_starved_cusparse)
+        puts("Some of cuSPARSE's plans found no memory, and might have been faster.");
 }
 
 void comparison_print(const struct comparison *comparison, bool shows_all) {

@@ -27,6 +27,8 @@ struct library_call {
     cusparseDnVecDescr_t x = nullptr, y = nullptr;
     cusparseSpMVAlg_t algorithm = CUSPARSE_SPMV_ALG_DEFAULT; // sliced ELL and BSR have one each
     void *buffer = nullptr;
+    cudaStream_t stream = nullptr; // these three are as last set, which spares a repeated product three calls
+    void *x_values = nullptr, *y_values = nullptr;
     const int *order = nullptr; // of the rows, if they are sorted
 
     library_call() = default;
@@ -89,10 +91,13 @@ template <class T> static void describe(library_call &call, storage &owner, csr<
     }
 }
 
-template <class T> static void run(const library_call &call, operands<T> vectors, cudaStream_t stream) {
-    check(cusparseSetStream(call.handle, stream));
-    check(cusparseDnVecSetValues(call.x, const_cast<T *>(vectors.x)));
-    check(cusparseDnVecSetValues(call.y, vectors.y));
+template <class T> static void run(library_call &call, operands<T> vectors, cudaStream_t stream) {
+    if (stream != call.stream)
+        check(cusparseSetStream(call.handle, call.stream = stream));
+    if (vectors.x != call.x_values)
+        check(cusparseDnVecSetValues(call.x, call.x_values = const_cast<T *>(vectors.x)));
+    if (vectors.y != call.y_values)
+        check(cusparseDnVecSetValues(call.y, call.y_values = vectors.y));
     check(cusparseSpMV(call.handle, as_it_is, &vectors.alpha, call.matrix, call.x, &vectors.beta, call.y, data_type<T>,
                        call.algorithm, call.buffer));
 }

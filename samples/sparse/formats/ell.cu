@@ -41,7 +41,7 @@ template <class T> static coo<T> entries_beyond(storage &owner, csr<T> matrix, i
     T *values = owner.allocate<T>(rest.total);
     each_index(rest.total, [=] __device__(int index) {
         int row = range_holding(rest.offsets, matrix.rows, index);
-        int entry = matrix.offsets[row] + width + index - rest.offsets[row];
+        int entry = matrix.offsets[row] + width + (index - rest.offsets[row]);
         rows[index] = row;
         columns[index] = matrix.indices[entry];
         values[index] = matrix.values[entry];

@@ -47,6 +47,8 @@ static sparse_matrix upload(sparse_precision precision, int rows, int columns, c
 }
 
 static std::vector<float> rounded_values(const sparse_csr &csr) {
+    check(sparse_check_size(csr.rows, csr.columns, 0));
+    check(sparse_check_offsets(csr.offsets, csr.rows));
     std::vector<float> rounded(csr.offsets[csr.rows]);
     for (size_t entry = 0; entry < rounded.size(); entry++) {
         if (std::isfinite(csr.values[entry]) && std::fabs(csr.values[entry]) > FLT_MAX)
@@ -62,6 +64,7 @@ sparse_status sparse_matrix_create(sparse_matrix **matrix, sparse_precision prec
                                    const int *offsets, const int *indices, const void *values) {
     *matrix = nullptr;
     return sparse::report([&] {
+        sparse::check(cudaDeviceSynchronize()); // any stream may still be filling the arrays
         sparse_matrix uploaded = sparse::upload(precision, rows, columns, offsets, indices, values);
         // A copy between device arrays returns early, and the caller may now change its own.
         sparse::check(cudaDeviceSynchronize());

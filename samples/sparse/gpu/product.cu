@@ -43,6 +43,8 @@ std::unique_ptr<sparse_product> make_product(const sparse_matrix &matrix, sparse
         throw failure(sparse_fail(SPARSE_BAD_INPUT, "there is no such plan; sparse_plan_at gives those that exist"));
     auto product = std::make_unique<sparse_product>();
     product->plan = plan;
+    product->rows = matrix.pattern.rows;
+    product->columns = matrix.pattern.columns;
     product->matrix_arrays = matrix.arrays;
     check(cudaDeviceSynchronize());
     auto began = std::chrono::steady_clock::now();
@@ -69,6 +71,8 @@ struct sparse_product_facts sparse_product_facts(const sparse_product *product) 
 
 sparse_status sparse_multiply(sparse_product *product, double alpha, const void *x, double beta, void *y,
                               cudaStream_t stream) {
+    if ((!x && product->columns) || (!y && product->rows))
+        return sparse_fail(SPARSE_BAD_INPUT, "x or y is null");
     if (x && x == y)
         return sparse_fail(SPARSE_BAD_INPUT, "x and y are the same vector");
     return sparse::report([&] { product->multiply(alpha, x, beta, y, stream); });

@@ -5,6 +5,7 @@
 
 struct sparse_product {
     sparse_plan plan;
+    int rows, columns;
     double conversion_s = 0;
     std::shared_ptr<sparse::storage> matrix_arrays;
     sparse::storage arrays;

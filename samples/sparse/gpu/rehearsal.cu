@@ -66,7 +66,7 @@ void rehearse(rehearsal *self, sparse_plan plan, const T *x, T *y, const double 
     long long products = work_per_trial / (1LL + matrix.entries + matrix.rows);
     for (products = std::clamp(products, 1LL, most_products_per_trial); products; products--)
         product.multiply(1, x, 0, y, nullptr);
-    each_index(matrix.rows, [=] __device__(int row) { scores[row] = y[row] / allowed[row]; });
+    each_index(matrix.rows, [=] __device__(int row) { scores[row] = score_of(y[row], allowed[row]); });
 }
 
 sparse_product *take_product(rehearsal *self, sparse_plan plan) {

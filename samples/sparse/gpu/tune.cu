@@ -1,7 +1,9 @@
 // The one directive that chooses a plan. Its region multiplies vectors of our own, so the program's are never part of
 // a trial, and its later products go straight to the winner's kernel.
 #include "gpu/rehearsal.cuh"
+#include "host/numbers.h"
 
+// As written, the region runs sparse_plan_untuned().
 #define FORMAT SPARSE_MERGE
 #define INDEXING SPARSE_32_BIT
 
@@ -14,7 +16,7 @@ static void score_on_cpu(int rows, const int *offsets, const int *indices, const
         long double sum = 0;
         for (int entry = offsets[row]; entry < offsets[row + 1]; entry++)
             sum += (long double)values[entry] * x[indices[entry]];
-        scores[row] = double(sum / allowed[row]);
+        scores[row] = score_of(double(sum), allowed[row]);
     }
 }
 
@@ -67,8 +69,11 @@ template <class T> static sparse_product *tune(const sparse_matrix &matrix, spar
 
 sparse_status sparse_product_tune(sparse_product **product, const sparse_matrix *matrix, sparse_candidates candidates) {
     *product = nullptr;
-    return sparse::report([&] {
+    sparse_status status = sparse::report([&] {
         *product = matrix->precision == SPARSE_FLOAT ? sparse::tune<float>(*matrix, candidates)
                                                      : sparse::tune<double>(*matrix, candidates);
     });
+    // A stored winner may not fit in what is free today.
+    bool falls_back = status == SPARSE_NO_MEMORY || status == SPARSE_REFUSED;
+    return falls_back ? sparse_product_create(product, matrix, sparse_plan_untuned()) : status;
 }

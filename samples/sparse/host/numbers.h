@@ -25,9 +25,15 @@ SHARED_FUNCTION double random_weight(uint64_t index) {
 }
 
 /* How far a row's sum may lie from the exact one, in whatever order it is added up. `magnitude` is the sum of its
- * terms' absolute values: the result itself is no measure, since terms cancel. The last part allows for underflow. */
+ * terms' absolute values: the result itself is no measure, since terms cancel. The last part allows for underflow, and
+ * where some order may overflow, anything goes. */
 SHARED_FUNCTION double allowed_error(enum sparse_precision precision, int length, double magnitude) {
     double epsilon = precision == SPARSE_FLOAT ? FLT_EPSILON : DBL_EPSILON;
-    double least = precision == SPARSE_FLOAT ? FLT_MIN : DBL_MIN;
-    return 4 * (4 + sqrt((double)length)) * epsilon * magnitude + 2 * (length + 1.0) * least;
+    double least = precision == SPARSE_FLOAT ? FLT_MIN : DBL_MIN, most = precision == SPARSE_FLOAT ? FLT_MAX : DBL_MAX;
+    return magnitude < most / 2 ? (length + 4.0) * (epsilon * magnitude + 2 * least) : INFINITY;
+}
+
+/* A row's sum in units of its allowed error, so that one tolerance of 1 serves all rows. */
+SHARED_FUNCTION double score_of(double sum, double allowed) {
+    return allowed <= DBL_MAX ? sum / allowed : 0;
 }

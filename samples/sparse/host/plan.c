@@ -31,6 +31,10 @@ static const struct format {
     [SPARSE_CUSPARSE_BSR_COLUMNS] = {"cusparse-bsr-columns", .sizes = {2, 3, 4, 6}},
 };
 
+struct sparse_plan sparse_plan_untuned(void) {
+    return (struct sparse_plan){SPARSE_MERGE, 1, 1, 7, SPARSE_32_BIT};
+}
+
 static int length_of(const int *list) {
     int length = 1;
     while (list[length])
@@ -111,5 +115,6 @@ enum sparse_status sparse_plan_named(struct sparse_plan *plan, const char *name)
     for (int index = 0; sparse_plan_at(index, plan); index++)
         if (strcmp(sparse_plan_name(*plan).text, name) == 0)
             return SPARSE_OK;
+    *plan = (struct sparse_plan){0};
     return sparse_fail(SPARSE_BAD_INPUT, "there is no plan '%s'; 'sparse plans' lists them", name);
 }

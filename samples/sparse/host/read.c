@@ -14,7 +14,7 @@ struct reader {
     long long rows, columns, stored;
     long long row, column; /* of the entry in hand, from 1 */
     struct triplet *triplets;
-    size_t count, capacity;
+    size_t count, capacity, mirrored;
     long long first_line_above, first_line_below; /* with an entry on that side of the diagonal */
 };
 
@@ -109,6 +109,7 @@ static bool read_entry(struct reader *reader) {
         return true;
     long long *first_line = row < column ? &reader->first_line_above : &reader->first_line_below;
     *first_line = *first_line ?: lines->number;
+    reader->mirrored++;
     return add(reader, column, row, reader->symmetry == SKEW_SYMMETRIC ? -value : value);
 }
 
@@ -125,9 +126,17 @@ static bool read_entries(struct reader *reader) {
     return !lines->status;
 }
 
+static size_t count_off_diagonal(const struct sparse_csr *csr) {
+    size_t count = 0;
+    for (int row = 0; row < csr->rows; row++)
+        for (int entry = csr->offsets[row]; entry < csr->offsets[row + 1]; entry++)
+            count += csr->indices[entry] != row;
+    return count;
+}
+
 /* Mirroring a file that already has both triangles would double it. */
 static enum sparse_status check_triangles(const struct reader *reader, const struct sparse_csr *csr) {
-    if (!reader->first_line_above || !reader->first_line_below || (size_t)csr->offsets[csr->rows] == reader->count)
+    if (!reader->first_line_above || !reader->first_line_below || count_off_diagonal(csr) == 2 * reader->mirrored)
         return SPARSE_OK;
     return sparse_fail(SPARSE_BAD_INPUT,
                        "%s:%lld:1: error: this entry lies above the diagonal and that of line %lld below, and some "

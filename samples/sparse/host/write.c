@@ -39,9 +39,11 @@ enum sparse_status sparse_write(const struct sparse_csr *csr, const char *path) 
     if (asprintf(&temporary, "%s.%d.part", path, gettid()) < 0)
         return sparse_fail_for_host_memory();
     bool is_compressed = strcmp(strrchr(path, '.') ?: "", ".gz") == 0;
-    bool is_written = lstat(path, &found) == 0 && !S_ISREG(found.st_mode)
+    bool exists = lstat(path, &found) == 0;
+    bool is_written = exists && !S_ISREG(found.st_mode)
                           ? write_file(csr, path, is_compressed)
-                          : write_file(csr, temporary, is_compressed) && rename(temporary, path) == 0;
+                          : write_file(csr, temporary, is_compressed) &&
+                                (!exists || chmod(temporary, found.st_mode) == 0) && rename(temporary, path) == 0;
     enum sparse_status status =
         is_written ? SPARSE_OK : sparse_fail(SPARSE_SYSTEM_FAILED, "cannot write %s: %s", path, strerror(errno));
     unlink(temporary);
