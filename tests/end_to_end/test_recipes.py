@@ -168,7 +168,8 @@ def test_a_loaded_winner_outlives_a_reset_and_can_be_captured(real_gpu):
 
 
 def test_a_kernel_that_needs_no_header_is_compiled_without_them(gpu):
-    source = SAME_CODE % '1 + 1e-6f * MODE;\n    static_assert(MODE != 2, "not two");\n    only<MODE == 3>::call(out)'
+    call = "only<MODE == 3>::call(out + thread_index())"
+    source = SAME_CODE % f'1 + 1e-6f * MODE;\n    static_assert(MODE != 2, "not two");\n    {call}'
     helper = "template <bool> struct only { template <class T> static __device__ void call(T) {} };\n"
     special = """template <> struct only<true> {
         template <class T> static __device__ void call(T p) { *p = ldexp(*p, 0); }
