@@ -10,7 +10,6 @@
 #include <string.h>
 
 enum { MOST_BLOCKS = 4096 };
-static const char reference_argument[] = "an argument of the reference";
 
 static struct block *add_block(struct reach *reach, struct extent extent) {
     if (reach->capture->blocks.count == MOST_BLOCKS) {
@@ -55,8 +54,9 @@ static void refuse_device_heap(struct reach *reach, uint64_t address) {
                  "allocate that with cudaMalloc");
 }
 
-/* Null if the address is not the GPU's. A new block gets `name`, unless that is null and the caller adds a root. */
-static struct block *reach_address(struct reach *reach, uint64_t address, const char *name) {
+/* Null if the address is not the GPU's. A new block gets `name` and `type`, unless the name is null and the caller adds
+ * a root. */
+static struct block *reach_address(struct reach *reach, uint64_t address, const char *name, enum gputune_type type) {
     struct extent allocation;
     if (!address_find_allocation(address, &allocation)) {
         refuse_device_heap(reach, address);
@@ -70,13 +70,12 @@ static struct block *reach_address(struct reach *reach, uint64_t address, const 
             return block;
     struct block *block = add_block(reach, allocation);
     if (block && name)
-        add_root(reach, block, (struct root){.address = allocation.begin, .kind = ROOT_FOUND, .type = GPUTUNE_OPAQUE},
-                 name);
+        add_root(reach, block, (struct root){.address = allocation.begin, .kind = ROOT_FOUND, .type = type}, name);
     return block;
 }
 
 bool reach_root(struct reach *reach, struct root root, const char *name) {
-    struct block *block = reach_address(reach, root.address, NULL);
+    struct block *block = reach_address(reach, root.address, NULL, root.type);
     if (block)
         add_root(reach, block, root, name);
     return block;
@@ -161,7 +160,7 @@ static void on_section(void *context, const struct gputune_section *section) {
     if (block)
         root.address = block->extent.begin + offset;
     else
-        block = reach_address(reach, root.address, NULL);
+        block = reach_address(reach, root.address, NULL, root.type);
     reach->capture->has_out |= !section->is_scratch;
     if (!block && section->begin && section->bytes && reach->call->site->is_region)
         variables_add_section(reach, section);
@@ -177,24 +176,19 @@ static void on_section(void *context, const struct gputune_section *section) {
         added->end = added->address + section->bytes;
 }
 
-/* Memory of unknown type is searched for pointers, and two neighbouring indices can look like one. */
-static void on_pointer_type(void *context, const void *pointer, enum gputune_type type) {
-    struct reach *reach = context;
+static struct block *reach_reference_argument(struct reach *reach, const void *pointer, enum gputune_type type) {
     uint64_t offset;
-    size_t known_count = reach->capture->blocks.count;
-    if (capture_global_at(reach->capture, pointer, &offset))
-        return;
-    struct block *block = reach_address(reach, (uintptr_t)pointer, NULL);
-    if (block && reach->capture->blocks.count > known_count)
-        add_root(reach, block, (struct root){.address = block->extent.begin, .kind = ROOT_FOUND, .type = type},
-                 reference_argument);
+    return capture_global_at(reach->capture, pointer, &offset)
+               ?: reach_address(reach, (uintptr_t)pointer, "an argument of the reference", type);
 }
 
-static void *on_reference_pointer(void *context, const void *pointer) {
-    struct reach *reach = context;
-    uint64_t offset;
-    struct block *block = capture_global_at(reach->capture, pointer, &offset);
-    block = block ?: reach_address(reach, (uintptr_t)pointer, reference_argument);
+/* Memory of unknown type is searched for pointers, and two neighbouring indices can look like one. */
+static void on_pointer_type(void *reach, const void *pointer, enum gputune_type type) {
+    reach_reference_argument(reach, pointer, type);
+}
+
+static void *on_reference_pointer(void *reach, const void *pointer) {
+    struct block *block = reach_reference_argument(reach, pointer, GPUTUNE_OPAQUE);
     if (block)
         block->is_named_by_reference = true;
     return (void *)pointer;
@@ -272,7 +266,7 @@ static void follow_pointers(struct reach *reach, size_t index) {
         uint64_t address = element_bits(GPUTUNE_UINT64, capture->file.bytes + holder.contents, word);
         if (address - last.begin < last.size || !reach_may_be_address(reach, address))
             continue;
-        struct block *target = reach_address(reach, address, name.text);
+        struct block *target = reach_address(reach, address, name.text, GPUTUNE_OPAQUE);
         if (target) {
             last = target->extent;
             target->is_named_by_reference |= holder.is_named_by_reference;

@@ -12,24 +12,27 @@ struct choice choice_make(const struct bench *bench, enum sparse_candidates cand
     struct sparse_product *product;
     double began_s = now_s();
     must(sparse_product_tune(&product, bench->matrix, candidates));
-    struct choice choice = {sparse_product_facts(product).plan, gputune_decision_of("spmv", -1), now_s() - began_s,
-                            false};
-    choice.has_fallen_back = *choice.decision.config && !strstr(choice.decision.config, "SPARSE_MERGE") &&
-                             choice.plan.format == SPARSE_MERGE;
+    struct choice choice = {sparse_product_facts(product).plan, gputune_decision_of("spmv", -1), now_s() - began_s};
     bench_check(bench, product);
     sparse_product_destroy(product);
     return choice;
 }
 
+/* From the decision's plan to the untuned one. */
+static bool has_fallen_back(const struct choice *choice) {
+    return *choice->decision.config && !strstr(choice->decision.config, "SPARSE_MERGE") &&
+           choice->plan.format == SPARSE_MERGE;
+}
+
 static bool is_decided(const struct choice *choice) {
-    return !choice->has_fallen_back &&
+    return !has_fallen_back(choice) &&
            (choice->decision.outcome == GPUTUNE_TUNED || choice->decision.outcome == GPUTUNE_CACHED);
 }
 
 static const char *reason(const struct choice *choice) {
     if (choice->decision.outcome == GPUTUNE_NOT_MET)
         return "gputune is off or missing, or there is no memory for its trials";
-    if (choice->has_fallen_back)
+    if (has_fallen_back(choice))
         return "the winner found no memory";
     return is_decided(choice) && !choice->decision.is_complete ? "the search was cut short, and the next run resumes it"
                                                                : choice->decision.reason;

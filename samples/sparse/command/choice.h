@@ -7,7 +7,6 @@ struct choice {
     struct sparse_plan plan;
     struct gputune_decision decision;
     double elapsed_s;
-    bool has_fallen_back; /* from the decision's plan to the untuned one */
 };
 
 struct choice choice_make(const struct bench *bench, enum sparse_candidates candidates);

@@ -46,15 +46,21 @@ static int by_time(const void *left, const void *right) {
     return (first > second) - (first < second);
 }
 
+static struct entrant *first_of_cusparse(struct entrant *const *entrants, int count) {
+    for (int rank = 0; rank < count; rank++)
+        if (sparse_plan_uses_cusparse(entrants[rank]->facts.plan))
+            return entrants[rank];
+    return NULL;
+}
+
 /* If memory runs short, it is the slowest that are left out. */
 static void hold_final(struct comparison *comparison) {
-    struct entrant *best[SPARSE_FORMAT_COUNT], *peer = NULL;
+    struct entrant *best[SPARSE_FORMAT_COUNT];
     int count = 0;
     for (enum sparse_format format = 0; format < SPARSE_FORMAT_COUNT; format++)
         count += (best[count] = best_of_format(comparison, format)) != NULL;
     qsort(best, count, sizeof(struct entrant *), by_time);
-    for (int rank = 0; rank < count && !peer; rank++)
-        peer = sparse_plan_uses_cusparse(best[rank]->facts.plan) ? best[rank] : NULL;
+    struct entrant *peer = first_of_cusparse(best, count);
     comparison->chosen = admit_plan(comparison, comparison->choice.plan);
     comparison->baseline = admit_plan(comparison, sparse_plan_untuned());
     for (const struct entrant *each = comparison->all; each < comparison->all + comparison->count; each++)
@@ -65,9 +71,7 @@ static void hold_final(struct comparison *comparison) {
         admit(comparison, best[rank]);
     entrants_time(comparison->finalists, comparison->finalist_count, &comparison->bench, ROUNDS);
     qsort(comparison->finalists, comparison->finalist_count, sizeof(struct entrant *), by_time);
-    for (int rank = 0; rank < comparison->finalist_count && !comparison->best_cusparse; rank++)
-        if (sparse_plan_uses_cusparse(comparison->finalists[rank]->facts.plan))
-            comparison->best_cusparse = comparison->finalists[rank];
+    comparison->best_cusparse = first_of_cusparse(comparison->finalists, comparison->finalist_count);
 }
 
 static json_t *finalists_json(const struct comparison *comparison) {
