@@ -94,7 +94,7 @@ CUresult trial_carry_out(const struct trial *trial, struct request request) {
 }
 
 /* By reading: lines filled by writing would be written back while the variant runs, and count as its traffic. */
-static CUresult flush_cache(const struct trial *trial) {
+CUresult trial_flush_cache(const struct trial *trial) {
     struct mirror *mirror = trial->mirror;
     uint64_t skip = 0, end = trial->gpu->flush_bytes;
     CUdeviceptr unused_total = mirror->summaries;
@@ -107,6 +107,6 @@ static CUresult flush_cache(const struct trial *trial) {
 CUresult trial_prepare_measuring(const struct trial *trial) {
     CUresult code = trial_restore(trial, false);
     if (!code && trial->mirror->cache_filler)
-        code = flush_cache(trial);
+        code = trial_flush_cache(trial);
     return code ?: wait_for_gpu(trial);
 }

@@ -20,3 +20,5 @@ CUresult trial_summarize(const struct trial *trial);
 CUresult trial_restore(const struct trial *trial, bool restores_all);
 /* Restores, and puts the cache in the state in which work is measured. */
 CUresult trial_prepare_measuring(const struct trial *trial);
+/* Queues one kernel. The mirror must have a cache filler. */
+CUresult trial_flush_cache(const struct trial *trial);

@@ -65,7 +65,8 @@ static void check_counters(struct checkup *checkup, struct patient *patient) {
     double values[METRIC_COUNT];
     if (!checkup->settings.reads_counters)
         return checkup_tell(checkup, GRADE_OK, "counters", "not wanted: GPUTUNE_COUNTERS is off");
-    bool has_read = counters_read(&set, &(struct counted_work){wait_for_gpu, run_kernel, patient}, values, &failure);
+    bool has_read =
+        counters_read(&set, &(struct counted_work){wait_for_gpu, run_kernel, patient, NULL}, values, &failure);
     counters_stop();
     if (has_read)
         return checkup_tell(checkup, GRADE_OK, "counters", "read on %s", patient->subject.text);

@@ -6,6 +6,7 @@
 
 #define METRIC(name) METRIC_##name, METRIC_COUNT, NULL
 #define QUOTIENT(name, divisor) METRIC_##name, METRIC_##divisor, NULL
+#define SHARE(name, rest) QUOTIENT(name, rest)
 #define KEY(key) METRIC_COUNT, METRIC_COUNT, key
 
 const struct counter_row counter_rows[] = {
@@ -20,7 +21,7 @@ const struct counter_row counter_rows[] = {
     {"DRAM and L2", "DRAM written", FORM_BYTES, METRIC(DRAM_WRITTEN)},
     {"DRAM and L2", "DRAM bandwidth used", FORM_PERCENT, METRIC(DRAM_USE)},
     {"DRAM and L2", "L2 traffic", FORM_BYTES, METRIC(L2_BYTES)},
-    {"DRAM and L2", "L2 hits", FORM_PERCENT, METRIC(L2_HITS)},
+    {"DRAM and L2", "L2 hits", FORM_PERCENT, SHARE(L2_HITS, L2_MISSES)},
     {"DRAM and L2", "L2 bandwidth used", FORM_PERCENT, METRIC(L2_USE)},
     {"Loads and stores", "32-byte sectors per load", FORM_RATIO, QUOTIENT(LOAD_SECTORS, LOAD_REQUESTS)},
     {"Loads and stores", "32-byte sectors per store", FORM_RATIO, QUOTIENT(STORE_SECTORS, STORE_REQUESTS)},
@@ -55,8 +56,11 @@ const char *counter_name(const struct counter_row *row) {
 }
 
 double counter_value(const struct counter_row *row, const json_t *measured) {
-    double divisor = row->divisor == METRIC_COUNT ? 1 : reading(measured, row->divisor);
-    return divisor > 0 ? reading_named(measured, counter_name(row)) / divisor : NAN;
+    double value = reading_named(measured, counter_name(row));
+    if (row->other == METRIC_COUNT)
+        return value;
+    double other = reading(measured, row->other), divisor = row->form == FORM_PERCENT ? (value + other) / 100 : other;
+    return divisor > 0 ? value / divisor : NAN;
 }
 
 struct phrase counter_text(const struct counter_row *row, double value) {

@@ -9,8 +9,9 @@ enum form { FORM_BYTES, FORM_COUNT, FORM_WHOLE, FORM_PERCENT, FORM_RATIO };
 struct counter_row {
     const char *group, *title;
     enum form form;
-    enum metric metric, divisor; /* METRIC_COUNT for none */
-    const char *key;             /* in place of a metric, for what is known of a launch without profiling it */
+    enum metric metric;
+    enum metric other; /* a ratio's divisor, or the rest of a percentage's whole; METRIC_COUNT for none */
+    const char *key;   /* in place of a metric, for what is known of a launch without profiling it */
 };
 
 /* Ends with a row that has no title. */

@@ -7,7 +7,9 @@ const char *const metric_names[METRIC_COUNT + 1] = {
     [METRIC_DRAM_WRITTEN] = "dram__bytes_write.sum",
     [METRIC_DRAM_USE] = "dram__throughput.avg.pct_of_peak_sustained_elapsed",
     [METRIC_L2_BYTES] = "lts__t_bytes.sum",
-    [METRIC_L2_HITS] = "lts__t_request_hit_rate.pct", /* that of sectors takes two passes, and can exceed 100 */
+    /* Of the kernel's own loads and stores. L2's ready-made hit rates also count thousands of stray requests. */
+    [METRIC_L2_HITS] = "lts__t_requests_srcunit_tex_lookup_hit.sum",
+    [METRIC_L2_MISSES] = "lts__t_requests_srcunit_tex_lookup_miss.sum",
     [METRIC_LOAD_SECTORS] = "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum",
     [METRIC_LOAD_REQUESTS] = "l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum",
     [METRIC_STORE_SECTORS] = "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum",

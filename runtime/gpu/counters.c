@@ -38,7 +38,7 @@ bool counters_prepare(const struct metric_set *set) {
 
 static CUptiResult run_pass(const struct counted_work *work, bool *was_last) {
     CUptiResult code = work->prepare(work->context) ? CUPTI_ERROR_UNKNOWN : profiler_start_pass(&profiler);
-    if (!code && work->run(work->context))
+    if (!code && ((work->flush && work->flush(work->context)) || work->run(work->context)))
         code = CUPTI_ERROR_UNKNOWN;
     return code ?: profiler_stop_pass(&profiler, was_last);
 }
@@ -46,7 +46,7 @@ static CUptiResult run_pass(const struct counted_work *work, bool *was_last) {
 /* A user range would include the launch, and so dilute every rate. */
 static CUptiResult profile(struct profiler_setup *setup, const struct counted_work *work, double values[METRIC_COUNT]) {
     bool was_last = false;
-    CUptiResult code = profiler_begin(&profiler, setup, CUPTI_AutoRange);
+    CUptiResult code = profiler_begin(&profiler, setup, CUPTI_AutoRange, work->flush != NULL);
     for (int pass = 0; !code && !was_last && pass < MOST_PASSES; pass++)
         code = run_pass(work, &was_last);
     return code ?: was_last ? profiler_evaluate(&profiler, values) : CUPTI_ERROR_MAX_LIMIT_REACHED;

@@ -7,6 +7,8 @@
 struct counted_work {
     CUresult (*prepare)(void *context), (*run)(void *context);
     void *context;
+    /* Null, or launches one kernel that displaces what starting a pass has written to L2. It is not counted. */
+    CUresult (*flush)(void *context);
 };
 
 /* Begins to set up for the set in another thread. True once reading would not have to wait for any such thread. */

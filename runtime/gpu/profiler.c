@@ -162,9 +162,10 @@ static CUptiResult turn_on(struct profiler *profiler) {
 static CUptiResult prepare_data(struct profiler *profiler) {
     struct profiler_setup *setup = profiler->setup;
     struct image *data = &profiler->data;
+    unsigned ranges = profiler->ignored_ranges + 1;
     PARAMETERS(RangeProfiler_GetCounterDataSize, size, .pRangeProfilerObject = profiler->object,
-               .pMetricNames = setup->names, .numMetrics = setup->name_count, .maxNumOfRanges = 1,
-               .maxNumRangeTreeNodes = 1);
+               .pMetricNames = setup->names, .numMetrics = setup->name_count, .maxNumOfRanges = ranges,
+               .maxNumRangeTreeNodes = ranges);
     CUptiResult code = cupti.cuptiRangeProfilerGetCounterDataSize(&size);
     code = code ?: allocate(data, size.counterDataSize);
     PARAMETERS(RangeProfiler_CounterDataImage_Initialize, clear, .pRangeProfilerObject = profiler->object,
@@ -172,19 +173,21 @@ static CUptiResult prepare_data(struct profiler *profiler) {
     PARAMETERS(RangeProfiler_SetConfig, set, .pRangeProfilerObject = profiler->object,
                .configSize = setup->configuration.size, .pConfig = setup->configuration.bytes,
                .counterDataImageSize = data->size, .pCounterDataImage = data->bytes, .range = profiler->range,
-               .replayMode = CUPTI_UserReplay, .maxRangesPerPass = 1, .numNestingLevels = 1, .minNestingLevel = 1,
+               .replayMode = CUPTI_UserReplay, .maxRangesPerPass = ranges, .numNestingLevels = 1, .minNestingLevel = 1,
                .targetNestingLevel = 1);
     code = code ?: cupti.cuptiRangeProfilerCounterDataImageInitialize(&clear);
     return code ?: cupti.cuptiRangeProfilerSetConfig(&set);
 }
 
-CUptiResult profiler_begin(struct profiler *profiler, struct profiler_setup *setup, CUpti_ProfilerRange range) {
+CUptiResult profiler_begin(struct profiler *profiler, struct profiler_setup *setup, CUpti_ProfilerRange range,
+                           unsigned ignored_ranges) {
     /* A profiler that has read hardware counters gives no values for instrumented ones. */
     if (profiler->setup != setup)
         profiler_turn_off(profiler);
     else
         free(profiler->data.bytes);
-    *profiler = (struct profiler){.object = profiler->object, .setup = setup, .range = range};
+    *profiler =
+        (struct profiler){.object = profiler->object, .setup = setup, .range = range, .ignored_ranges = ignored_ranges};
     return (profiler->object ? CUPTI_SUCCESS : turn_on(profiler)) ?: prepare_data(profiler);
 }
 
@@ -210,7 +213,8 @@ CUptiResult profiler_evaluate(struct profiler *profiler, double values[METRIC_CO
     PARAMETERS(RangeProfiler_DecodeData, decode, .pRangeProfilerObject = profiler->object);
     PARAMETERS(Profiler_Host_EvaluateToGpuValues, evaluation, .pHostObject = setup->host,
                .pCounterDataImage = profiler->data.bytes, .counterDataImageSize = profiler->data.size,
-               .ppMetricNames = setup->names, .numMetrics = setup->name_count, .pMetricValues = found);
+               .rangeIndex = profiler->ignored_ranges, .ppMetricNames = setup->names, .numMetrics = setup->name_count,
+               .pMetricValues = found);
     CUptiResult code = cupti.cuptiRangeProfilerDecodeData(&decode);
     code = code ?: cupti.cuptiProfilerHostEvaluateToGpuValues(&evaluation);
     for (size_t metric = 0, next = 0; metric < METRIC_COUNT; metric++)

@@ -27,6 +27,7 @@ struct profiler {
     CUpti_RangeProfiler_Object *object; /* null while it is off */
     struct profiler_setup *setup;
     CUpti_ProfilerRange range;
+    unsigned ignored_ranges; /* at the start of each pass */
     struct image data;
 };
 
@@ -37,7 +38,8 @@ bool profiler_setup_make(struct profiler_setup *setup);
 
 /* Turns it on in the current context, if need be, and starts a reading. An automatic range is one kernel alone, and a
  * user range all between the start of a pass and its stop. */
-CUptiResult profiler_begin(struct profiler *profiler, struct profiler_setup *setup, CUpti_ProfilerRange range);
+CUptiResult profiler_begin(struct profiler *profiler, struct profiler_setup *setup, CUpti_ProfilerRange range,
+                           unsigned ignored_ranges);
 CUptiResult profiler_start_pass(struct profiler *profiler);
 CUptiResult profiler_stop_pass(struct profiler *profiler, bool *was_last);
 /* Gives NaN for a metric that the chip lacks. */

@@ -102,7 +102,7 @@ static bool start_count(struct profiler_setup *setup, CUcontext context) {
     stretch.context = context;
     return driver_succeeds(driver.cuCtxGetId(context, &stretch.context_id)) &&
            (profiler_setup_make(setup) || fail("%s", setup->failure.text)) && has_each_metric(setup) &&
-           cupti_succeeds(profiler_begin(&stretch.profiler, setup, CUPTI_UserRange));
+           cupti_succeeds(profiler_begin(&stretch.profiler, setup, CUPTI_UserRange, 0));
 }
 
 static bool open_stretch(struct process *process, const struct metric_set *set) {

@@ -80,9 +80,14 @@ static CUresult take_time(struct launch *launch, struct reply *reply) {
     return code;
 }
 
+static CUresult flush(void *launch) {
+    return trial_flush_cache(&((struct launch *)launch)->trial);
+}
+
 static CUresult count(struct launch *launch, struct reply *reply) {
-    if (!counters_read(&launch->copy->mirror.manifest->metrics, &(struct counted_work){prepare, start, launch},
-                       reply->counters, &reply->message))
+    const struct mirror *mirror = &launch->copy->mirror;
+    struct counted_work work = {prepare, start, launch, mirror->cache_filler ? flush : NULL};
+    if (!counters_read(&mirror->manifest->metrics, &work, reply->counters, &reply->message))
         reply->outcome = OUTCOME_NO_COUNTERS;
     reply->resources = function_resources(launch->kernel);
     return driver.cuStreamSynchronize(launch->context->gpu.stream);

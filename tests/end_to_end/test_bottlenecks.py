@@ -25,6 +25,7 @@ PLANTED = {
 }
 CURED = ["conflicts", "uncoalesced", "occupancy", "spills", "divergence", "few_blocks"]
 DRAM_PEAK = "dram__bytes.sum.peak_sustained_elapsed.per_second"
+L2_LOOKUPS = ["lts__t_requests_srcunit_tex_lookup_hit.sum", "lts__t_requests_srcunit_tex_lookup_miss.sum"]
 FLUSH = """\
 __global__ void read_filler(int *filler) {
     if (filler[blockIdx.x * blockDim.x + threadIdx.x])
@@ -59,6 +60,8 @@ def yardstick(metric, theirs, measured):
     counters = measured["counters"]
     if "pct" in metric:
         return max(theirs, 20)
+    if metric in L2_LOOKUPS:
+        return max(theirs, 0.2 * sum(counters[name] for name in L2_LOOKUPS))
     if metric in ("dram__bytes_read.sum", "dram__bytes_write.sum", "lts__t_bytes.sum"):
         return max(theirs, 0.2 * counters[DRAM_PEAK] * measured["time_us"] / 1e6)
     return max(theirs, 0.2 * counters["smsp__inst_executed.sum"] if "conflicts" in metric else 1)

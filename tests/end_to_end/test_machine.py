@@ -106,9 +106,16 @@ def test_counters_are_read_for_the_original_and_the_finalists(gpu):
 def test_metric_that_the_chip_lacks_is_left_out(fake_gpu):
     counters = fake_gpu.tune(twice(), GPUTUNE_COUNTERS="auto")[1]["best"]["counters"]
     assert [value for name, value in counters.items() if "static" not in name] == [
-        *range(1, 33),
+        *range(1, 34),
         *range(1, 9),
     ] and not any("fp64" in name for name in counters)
+
+
+def test_l2_hit_rate_is_the_share_of_the_kernels_own_lookups(fake_gpu):
+    counters = fake_gpu.tune(twice(), GPUTUNE_COUNTERS="auto")[1]["best"]["counters"]
+    hits, misses = (counters[f"lts__t_requests_srcunit_tex_lookup_{kind}.sum"] for kind in ("hit", "miss"))
+    text = " ".join(fake_gpu.call("gputune", "log").stdout.split())
+    assert f"L2 hits {hits / (hits + misses):.1%}" in text
 
 
 def test_operations_are_not_counted_where_that_would_eat_the_budget(fake_gpu):
