@@ -80,7 +80,7 @@ $(BUILD)/samples/gemv: SAMPLE_LIBRARIES = -lcublas
 sparse: all
 	@GPUTUNE_NVCC="$(NVCC)" $(MAKE) -C samples/sparse BUILD=$(abspath $(BUILD)) GTPP=$(abspath $(BUILD))/bin/gtpp \
 		NVCC="$(NVCC)" CFLAGS="$(CFLAGS)"
-$(BUILD)/tests/sparse/products: tests/sparse/products.c sparse
+$(BUILD)/tests/sparse/%: tests/sparse/%.c tests/sparse/expect.h sparse
 	@mkdir -p $(@D)
 	$(CC) $(RUNTIME_FLAGS) -Isamples/sparse $(CFLAGS) -c -o $@.o $<
 	$(NVCC) -o $@ $@.o $(BUILD)/libsparse.a -lcusparse -lxxhash -Xlinker -rpath=$(CUDA_HOME)/lib64
@@ -104,7 +104,7 @@ unit-test:
 thread-sanitized:
 	@$(MAKE) -s BUILD=$(BUILD)/threads CFLAGS="$(CFLAGS) -O1 -fsanitize=thread" \
 		$(BUILD)/threads/lib/libgputune.so $(BUILD)/threads/libexec/gputune-worker
-test: all unit-test thread-sanitized $(BUILD)/tests/sparse/products
+test: all unit-test thread-sanitized $(patsubst %.c,$(BUILD)/%,$(wildcard tests/sparse/*.c))
 	GPUTUNE_TREE="$(abspath $(BUILD))" GPUTUNE_NVCC="$(NVCC)" $(PYTEST) tests
 
 # Installs the peer beside the build. BENCH takes the options and parts that `tests/benchmarks/tuning.py --help` lists,

@@ -8,7 +8,7 @@ GPUTUNE_INCLUDE ?= $(dir $(realpath $(shell command -v $(GTPP))))../include
 CFLAGS ?= -O2 -g
 ARCH ?= -arch=native
 
-C_FLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -fPIC -I. -isystem $(CUDA_HOME)/include -I$(GPUTUNE_INCLUDE)
+C_FLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -fPIC -fopenmp -I. -isystem $(CUDA_HOME)/include -I$(GPUTUNE_INCLUDE)
 CUDA_FLAGS = -std=c++17 -O2 $(ARCH) --extended-lambda -I. -Xcompiler -Wall,-Wextra,-Wno-unknown-pragmas,-fPIC \
 	$(if $(filter -Werror,$(CFLAGS)),-Werror all-warnings)
 LIBRARIES = -lcusparse -lz -lxxhash -Xlinker -rpath=$(CUDA_HOME)/lib64
@@ -17,10 +17,10 @@ objects = $(patsubst %,$(OBJECTS)/%.o,$(wildcard $(1)))
 
 all: $(BUILD)/sparse $(BUILD)/sparse-cg
 
-$(BUILD)/libsparse.a: $(call objects,host/*.c gpu/*.cu formats/*.cu)
+$(BUILD)/libsparse.a: $(call objects,host/*.c gpu/*.cu formats/*.cu spgemm/*.cu)
 	rm -f $@ && $(AR) qcs $@ $^
-$(BUILD)/sparse: $(call objects,command/*.c) $(BUILD)/libsparse.a
-	$(NVCC) $(ARCH) -o $@ $^ -ljansson $(LIBRARIES)
+$(BUILD)/sparse: $(call objects,command/*.c command/*/*.c) $(BUILD)/libsparse.a
+	$(NVCC) $(ARCH) -o $@ $^ -ljansson -lgomp $(LIBRARIES)
 $(BUILD)/sparse-cg: $(call objects,cg.c) $(BUILD)/libsparse.a
 	$(NVCC) $(ARCH) -o $@ $^ -lcublas $(LIBRARIES)
 
@@ -30,8 +30,8 @@ $(OBJECTS)/%.c.o: %.c
 $(OBJECTS)/%.cu.o: %.cu
 	@mkdir -p $(@D)
 	$(GTPP) $(CUDA_FLAGS) -MMD -MP -c -o $@ $<
-$(OBJECTS)/gpu/tune.cu.o: $(shell command -v $(GTPP)) $(wildcard $(GPUTUNE_INCLUDE)/gputune/*.*)
+$(call objects,*/tune.cu): $(shell command -v $(GTPP)) $(wildcard $(GPUTUNE_INCLUDE)/gputune/*.*)
 
 .PHONY: all
 .DELETE_ON_ERROR:
--include $(wildcard $(OBJECTS)/*.d $(OBJECTS)/*/*.d)
+-include $(wildcard $(OBJECTS)/*.d $(OBJECTS)/*/*.d $(OBJECTS)/*/*/*.d)

@@ -4,19 +4,15 @@
 Each figure comes from one `sparse compare`, in which the two take turns. The exit status is 1 if a target is missed.
 """
 
-import argparse
 import json
-import os
 import statistics
-import subprocess
 import sys
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench import Result, cold_environment, judge
+from bench import Result, judge
+from sparse_command import compare, is_wanted, read_options, real_matrices
 
-SPARSE = Path(os.environ.get("GPUTUNE_TREE", Path(__file__).resolve().parents[2] / "build")).resolve() / "sparse"
 LARGE, LEAST_MEAN, LEAST_RATIO = 20_000_000, 1.15, 0.95
 GENERATED = {
     "stencil": ["stencil:160:7", "stencil:110:19", "stencil:100:27"],
@@ -33,27 +29,13 @@ class Case:
     words: list[str]
 
 
-def real_cases(folder: Path) -> list[Case]:
+def real_cases(folder: Path | None) -> list[Case]:
     repeated, own_size = [], []
-    for path in sorted(folder.glob("*.mtx*")):
-        done = subprocess.run([SPARSE, "info", path], capture_output=True, text=True, check=False)
-        entries = 0 if done.returncode else json.loads(done.stdout)["nonzeros"]
-        name = path.name.split(".")[0]
-        if entries < 10_000:
-            print(f"left out: {name} is complex, damaged or tiny")
-            continue
-        copies = -(-LARGE // entries)
+    for name, path, info in real_matrices(folder):
+        copies = -(-LARGE // info["nonzeros"])
         repeated.append(Case("real, repeated", f"{name} x{copies}", [str(path), "--repeat", str(copies)]))
         own_size.append(Case(OWN_SIZE, name, [str(path)]))
     return repeated + own_size
-
-
-def compare(case: Case, options: list[str]) -> Result:
-    with tempfile.TemporaryDirectory() as folder:
-        environment = cold_environment(Path(folder)) | {"GPUTUNE_LOG": "quiet"}
-        words = [str(SPARSE), "compare", "--own-formats", "--json", *options, *case.words]
-        result: Result = json.loads(subprocess.check_output(words, env=environment))
-    return {"kind": case.kind, "name": case.name} | result
 
 
 def show(result: Result) -> float:
@@ -89,20 +71,15 @@ def conclude(ratios: dict[str, list[float]]) -> bool:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--matrices", type=Path, help="a folder of Matrix Market files, run repeated and as they are")
-    parser.add_argument("--only", nargs="+", metavar="TEXT", help="only matrices with one of these in their name")
-    parser.add_argument("--results", type=Path, default=Path(os.devnull), help="gets each comparison as a JSON line")
-    parser.add_argument("--counters", action="store_true", help="reads them too, for the results file")
-    options = parser.parse_args()
+    options = read_options(__doc__)
     cases = [Case(kind, name, [name]) for kind, names in GENERATED.items() for name in names]
-    cases += real_cases(options.matrices) if options.matrices else []
+    cases += real_cases(options.matrices)
     ratios: dict[str, list[float]] = {}
     with options.results.open("w") as results:
         for case in cases:
-            if options.only and not any(text in case.name for text in options.only):
+            if not is_wanted(case.name, options):
                 continue
-            result = compare(case, [] if options.counters else ["--no-counters"])
+            result = compare(["--own-formats", *case.words], options) | {"kind": case.kind, "name": case.name}
             assert case.kind == OWN_SIZE or result["matrix"]["nonzeros"] >= LARGE
             assert not result["cusparse_lacked_memory"]
             print(json.dumps(result), file=results, flush=True)

@@ -9,16 +9,16 @@ from project import CUDA_HOME, ROOT, TESTS, TREE, Project
 
 SOURCES = ROOT / "samples/sparse"
 PROGRAMS = {
-    "sparse": sorted(SOURCES.glob("command/*.c")),
+    "sparse": sorted(SOURCES.glob("command/**/*.c")),
     "sparse-cg": [SOURCES / "cg.c"],
     "tests/sparse/products": [TESTS / "sparse/products.c"],
+    "tests/sparse/matrix-products": [TESTS / "sparse/matrix-products.c"],
 }
-LIBRARY = [*SOURCES.glob("gpu/*.cu"), *SOURCES.glob("formats/*.cu"), *SOURCES.glob("host/*.c")]
-LIBRARY.append(TESTS / "fake/libraries.c")
+LIBRARY = [*SOURCES.glob("*/*.cu"), *SOURCES.glob("host/*.c"), TESTS / "fake/libraries.c", TESTS / "fake/spgemm.c"]
 
 
 def use_programs(project, folder):
-    if not (folder / "tests/sparse/products").exists():
+    if not all((folder / name).exists() for name in PROGRAMS):
         pytest.skip("needs the sparse programs, which `make test` builds")
     project.environment["PATH"] = f"{folder}:{folder}/tests/sparse:{project.environment['PATH']}"
     return project
@@ -26,13 +26,13 @@ def use_programs(project, folder):
 
 def compile_for_fake(project, source):
     output = project.folder / f"{source.parent.name}-{source.name}.o"
-    flags = ["-O1", "-c", f"-I{SOURCES}", source, "-o", output]
+    flags = ["-O1", "-c", f"-I{TESTS}/fake/stand_ins", f"-I{SOURCES}", source, "-o", output]
     if source.suffix == ".c":
         headers = [f"-I{CUDA_HOME}/include", f"-I{TREE}/include"]
-        subprocess.run(["gcc", "-fPIC", "-D_GNU_SOURCE", *headers, *flags], check=True)
+        subprocess.run(["gcc", "-fPIC", "-fopenmp", "-D_GNU_SOURCE", *headers, *flags], check=True)
     else:
         thrust = [f"-I{CUDA_HOME}/include/cccl", "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP"]
-        project.call("gtpp", "-std=c++17", "-include", TESTS / "fake/warps.h", *thrust, *flags)
+        project.call("gtpp", "-std=c++17", "-include", TESTS / "fake/warps.h", *flags, *thrust)
     return f"-Wl,{output}"
 
 
@@ -44,5 +44,5 @@ def build_for_fake(folder, fake_environment):
     (folder / "tests/sparse").mkdir(parents=True)
     for name, own in PROGRAMS.items():
         inputs = [objects[source] for source in [*own, *LIBRARY]]
-        project.call(fake_environment["GPUTUNE_NVCC"], *inputs, "-ljansson", "-lz", "-lxxhash", "-o", name)
+        project.call(fake_environment["GPUTUNE_NVCC"], *inputs, "-ljansson", "-lgomp", "-lz", "-lxxhash", "-o", name)
     return folder

@@ -8,7 +8,7 @@ import pytest
 
 SHAPES = ["banded", "odd", "skewed", "gapped", "edges", "wide", "borderline", "crowded", "one-row"]
 SHAPES += ["single", "empty", "no-rows"]
-NEVER_PADDED = ("merge", "csr", "adaptive", "coo", "cusparse-csr", "cusparse-coo")
+NEVER_PADDED = ("merge", "bmsparse", "csr", "adaptive", "coo", "cusparse-csr", "cusparse-coo")
 BANNER = "%%MatrixMarket matrix coordinate real general\n"
 
 

@@ -1,18 +1,8 @@
 /* The calls of cuSPARSE and cuBLAS that the sparse library and its solver make, on the CPU. */
-#include "fake.h"
+#include "libraries.h"
 
 #include <cublas_v2.h>
-#include <cusparse.h>
 #include <stdlib.h>
-
-enum layout { CSR, COO, SLICED_ELL, BLOCKS_BY_ROWS, BLOCKS_BY_COLUMNS };
-
-struct cusparseSpMatDescr {
-    enum layout layout;
-    int64_t rows, entries, size; /* of a slice, or of a block's edge */
-    const int *offsets, *columns;
-    const void *values;
-};
 
 struct cusparseDnVecDescr {
     void *values;
@@ -30,7 +20,7 @@ cusparseStatus_t cusparseCreateConstCsr(cusparseConstSpMatDescr_t *matrix, int64
                                         int64_t entries, const void *offsets, const void *indices, const void *values,
                                         cusparseIndexType_t offset_type, cusparseIndexType_t index_type,
                                         cusparseIndexBase_t base, cudaDataType type) {
-    return describe(matrix, (struct cusparseSpMatDescr){CSR, rows, entries, 1, offsets, indices, values});
+    return describe(matrix, (struct cusparseSpMatDescr){CSR, rows, entries, columns, offsets, indices, values});
 }
 
 cusparseStatus_t cusparseCreateConstCoo(cusparseConstSpMatDescr_t *matrix, int64_t rows, int64_t columns,
@@ -84,7 +74,8 @@ struct place {
 
 /* `range` is the row, slice or block row of the slot before, and becomes this one's. */
 static struct place place_of(cusparseConstSpMatDescr_t matrix, int64_t slot, int64_t *range) {
-    int64_t size = matrix->size, area = matrix->layout >= BLOCKS_BY_ROWS ? size * size : 1, index = slot / area;
+    int64_t size = matrix->layout == CSR ? 1 : matrix->size, area = matrix->layout >= BLOCKS_BY_ROWS ? size * size : 1,
+            index = slot / area;
     if (matrix->layout == COO)
         return (struct place){matrix->offsets[slot], matrix->columns[slot]};
     while (matrix->offsets[*range + 1] <= index)
@@ -94,17 +85,6 @@ static struct place place_of(cusparseConstSpMatDescr_t matrix, int64_t slot, int
     int64_t major = slot % area / size, minor = slot % size, by_rows = matrix->layout == BLOCKS_BY_ROWS;
     return (struct place){*range * size + (by_rows ? major : minor),
                           matrix->columns[index] * size + (by_rows ? minor : major)};
-}
-
-static double get(const void *numbers, int64_t index, cudaDataType type) {
-    return type == CUDA_R_32F ? ((const float *)numbers)[index] : ((const double *)numbers)[index];
-}
-
-static void set(void *numbers, int64_t index, cudaDataType type, double value) {
-    if (type == CUDA_R_32F)
-        ((float *)numbers)[index] = (float)value;
-    else
-        ((double *)numbers)[index] = value;
 }
 
 cusparseStatus_t cusparseSpMV(cusparseHandle_t handle, cusparseOperation_t operation, const void *alpha,
@@ -119,7 +99,7 @@ cusparseStatus_t cusparseSpMV(cusparseHandle_t handle, cusparseOperation_t opera
                 get(y->values, at.row, type) +
                     get(alpha, 0, type) * get(matrix->values, slot, type) * get(x->values, at.column, type));
     }
-    fake_clock_us += 1 + (double)matrix->entries * (double)fake_setting("CUDA_FAKE_CUSPARSE_NS", 1000) / 1e3;
+    spend_on_terms(matrix->entries);
     return CUSPARSE_STATUS_SUCCESS;
 }
 

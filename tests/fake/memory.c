@@ -129,6 +129,44 @@ CUresult cuMemFree(CUdeviceptr address) {
     return CUDA_SUCCESS;
 }
 
+cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps *properties) {
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device) {
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value) {
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t kept) {
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
+    return cudaSuccess;
+}
+
+/* A pool's memory is what earlier arrays left behind, and never zero. */
+cudaError_t cudaMallocFromPoolAsync(void **address, size_t size, cudaMemPool_t pool, cudaStream_t stream) {
+    CUdeviceptr memory = 0;
+    if (cuMemAlloc(&memory, size))
+        return fake_note_error(cudaErrorMemoryAllocation);
+    *address = memset((void *)(uintptr_t)memory, 0x7f, size);
+    return cudaSuccess;
+}
+
+cudaError_t cudaFreeAsync(void *address, cudaStream_t stream) {
+    memset(address, 0x7f, *(size_t *)((char *)address - ALIGNMENT));
+    return (cudaError_t)cuMemFree((uintptr_t)address);
+}
+
+cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *all_bytes) {
+    return (cudaError_t)cuMemGetInfo(free_bytes, all_bytes);
+}
+
 CUresult cuMemHostAlloc(void **address, size_t size, unsigned flags) {
     *address = malloc(size);
     return *address ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;

@@ -95,14 +95,22 @@ inline void await(barrier &at, unsigned threads) {
         yield();
 }
 
-/* Turns alternate between two sets of offers, since a lane may be one shuffle ahead of another. */
-template <class T> T shuffle(T value, unsigned source) {
+/* Returns what each lane of the warp gave. Turns alternate between two sets of offers, since a lane may be one exchange
+ * ahead of another. */
+template <class T> const unsigned long long *exchange(T value) {
+    static_assert(sizeof value <= sizeof **running.offers);
     unsigned warp = threadIdx.x / lanes;
     unsigned long long *offers = running.offers[running.of_warp[warp].generation % 2];
+    offers[threadIdx.x] = 0;
     memcpy(&offers[threadIdx.x], &value, sizeof value);
     await(running.of_warp[warp], lanes);
+    return offers + warp * lanes;
+}
+
+template <class T> T shuffle(T value, unsigned source) {
+    const unsigned long long *offers = exchange(value);
     if (source < lanes)
-        memcpy(&value, &offers[warp * lanes + source], sizeof value);
+        memcpy(&value, &offers[source], sizeof value);
     return value;
 }
 
@@ -124,6 +132,11 @@ __attribute__((weak)) thread_local double dynamic_shared[1 << 15];
 
 template <class Kernel> cudaError_t cudaFuncSetAttribute(Kernel *, cudaFuncAttribute, size_t bytes) {
     return bytes <= sizeof dynamic_shared ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+template <class Kernel> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, Kernel *) {
+    attributes->ptxVersion = int(fake_setting("CUDA_FAKE_PTX_VERSION", 90));
+    return cudaSuccess;
 }
 
 inline void __syncthreads() {
@@ -150,6 +163,22 @@ template <class T> T __shfl_down_sync(unsigned, T value, unsigned distance) {
 
 template <class T> T __shfl_xor_sync(unsigned, T value, unsigned bits) {
     return fake_warps::shuffle(value, threadIdx.x % fake_warps::lanes ^ bits);
+}
+
+inline unsigned __ballot_sync(unsigned, bool vote) {
+    const unsigned long long *offers = fake_warps::exchange(vote);
+    unsigned votes = 0;
+    for (unsigned lane = 0; lane < fake_warps::lanes; lane++)
+        votes |= unsigned(offers[lane]) << lane;
+    return votes;
+}
+
+inline int __popc(unsigned bits) {
+    return __builtin_popcount(bits);
+}
+
+inline int __popcll(unsigned long long bits) {
+    return __builtin_popcountll(bits);
 }
 
 template <class T> T __ldcs(const T *address) {

@@ -1,29 +1,11 @@
 /* Checks the sparse library through its header: products CASE. It prints what ran, and exits 1 at the first fault.
  * All values are small integers, so every plan must give exactly the CPU's result. */
-#include "sparse.h"
+#include "expect.h"
 #include <cuda_runtime_api.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static char situation[200];
-
-#define EXPECT(condition) expect(condition, #condition, __LINE__)
-
-static void expect(int holds, const char *condition, int line) {
-    if (!holds) {
-        printf("line %d: %s fails for %s; the last error was: %s\n", line, condition, situation, sparse_error());
-        exit(1);
-    }
-}
-
-static unsigned seed = 1;
-
-static int draw(int limit) {
-    seed = seed * 1664525U + 1013904223U;
-    return (int)((seed >> 8) % limit);
-}
 
 static int banded(int row) {
     return 5 + row % 2;
@@ -228,11 +210,6 @@ static void check_tuning(void) {
         sparse_product_destroy(product);
     }
     dismiss(&problem);
-}
-
-static void expect_bad_input(enum sparse_status status) {
-    EXPECT(status == SPARSE_BAD_INPUT);
-    puts(sparse_error());
 }
 
 static void check_misuse(void) {

@@ -1,13 +1,7 @@
 #include "command/bench.h"
 
 #include "host/numbers.h"
-#include <cusparse.h>
 #include <stdlib.h>
-
-static void must_cuda(cudaError_t error) {
-    if (error)
-        die(EXIT_FAILURE, "CUDA failed: %s", cudaGetErrorString(error));
-}
 
 static size_t element_bytes(const struct bench *bench) {
     return bench->precision == SPARSE_FLOAT ? sizeof(float) : sizeof(double);
@@ -57,12 +51,11 @@ static void make_vectors(struct bench *bench) {
 }
 
 struct bench bench_open(const struct request *request) {
-    struct sparse_csr csr = load_matrix(request);
+    struct sparse_csr csr = load_matrix(request->matrix, request->copies);
     struct bench bench = {
         .rows = csr.rows, .columns = csr.columns, .entries = csr.offsets[csr.rows], .precision = request->precision};
-    cudaError_t error = cudaEventCreate(&bench.began) ?: cudaEventCreate(&bench.ended);
-    if (error)
-        die(EXIT_FAILURE, "this needs a GPU, and CUDA answers: %s", cudaGetErrorString(error));
+    machine_describe();
+    must_cuda(cudaEventCreate(&bench.began) ?: cudaEventCreate(&bench.ended));
     must(sparse_matrix_upload(&bench.matrix, bench.precision, &csr));
     multiply_on_cpu(&bench, &csr);
     make_vectors(&bench);
@@ -84,13 +77,6 @@ void bench_multiply(const struct bench *bench, struct sparse_product *product, i
         must(sparse_multiply(product, 1, bench->x, 0, bench->y, NULL));
 }
 
-/* Whether a sum ends as an infinity or as no number depends on the order, and so does whether it overflows. */
-static bool agrees(const struct bench *bench, int row, double found) {
-    if (isinf(bench->allowed[row]))
-        return isfinite(bench->expected[row]) || !isfinite(found);
-    return fabs(found - bench->expected[row]) <= bench->allowed[row];
-}
-
 void bench_check(const struct bench *bench, struct sparse_product *product) {
     size_t bytes = bench->rows * element_bytes(bench);
     must_cuda(cudaMemset(bench->y, 0xff, bytes)); /* not a number, in either precision */
@@ -99,10 +85,23 @@ void bench_check(const struct bench *bench, struct sparse_product *product) {
     for (int row = 0; row < bench->rows; row++) {
         double found =
             bench->precision == SPARSE_FLOAT ? ((float *)bench->fetched)[row] : ((double *)bench->fetched)[row];
-        if (!agrees(bench, row, found))
+        if (!sums_agree(found, bench->expected[row], bench->allowed[row]))
             die(EXIT_FAILURE, "%s gives %.17g for row %d, and the CPU %.17g",
                 sparse_plan_name(sparse_product_facts(product).plan).text, found, row + 1, bench->expected[row]);
     }
+}
+
+struct sparse_plan bench_tune(const struct bench *bench, enum sparse_candidates candidates, struct choice *choice) {
+    struct sparse_product *product;
+    *choice = choice_begin();
+    must(sparse_product_tune(&product, bench->matrix, candidates));
+    struct sparse_plan plan = sparse_product_facts(product).plan;
+    choice_end(choice, "spmv", sparse_plan_name(plan));
+    choice->has_fallen_back =
+        *choice->decision.config && !strstr(choice->decision.config, "SPARSE_MERGE") && plan.format == SPARSE_MERGE;
+    bench_check(bench, product);
+    sparse_product_destroy(product);
+    return plan;
 }
 
 double bench_time_us(const struct bench *bench, struct sparse_product *product, int times) {
@@ -115,35 +114,15 @@ double bench_time_us(const struct bench *bench, struct sparse_product *product, 
     return 1e3 * elapsed_ms / times;
 }
 
-struct machine {
-    struct cudaDeviceProp device;
-    char cusparse[32];
-};
-
-static struct machine describe_machine(void) {
-    struct machine machine = {0};
-    int device = 0, major = 0, minor = 0, patch = 0;
-    must_cuda(cudaGetDevice(&device) ?: cudaGetDeviceProperties(&machine.device, device));
-    cusparseGetProperty(MAJOR_VERSION, &major);
-    cusparseGetProperty(MINOR_VERSION, &minor);
-    cusparseGetProperty(PATCH_LEVEL, &patch);
-    snprintf(machine.cusparse, sizeof machine.cusparse, "%d.%d.%d", major, minor, patch);
-    return machine;
-}
-
-static const char *precision_name(const struct bench *bench) {
-    return bench->precision == SPARSE_FLOAT ? "float" : "double";
-}
-
 void bench_print_heading(const struct bench *bench) {
-    struct machine machine = describe_machine();
+    struct machine machine = machine_describe();
     printf("%d by %d, %d entries, in %s\n%s, cuSPARSE %s\n\n", bench->rows, bench->columns, bench->entries,
-           precision_name(bench), machine.device.name, machine.cusparse);
+           precision_name(bench->precision), machine.device.name, machine.cusparse);
 }
 
 json_t *bench_json(const struct bench *bench) {
-    struct machine machine = describe_machine();
+    struct machine machine = machine_describe();
     return json_pack("{si si si ss sf ss ss}", "rows", bench->rows, "columns", bench->columns, "nonzeros",
-                     bench->entries, "precision", precision_name(bench), "least_bytes", bench->least_bytes, "device",
-                     machine.device.name, "cusparse", machine.cusparse);
+                     bench->entries, "precision", precision_name(bench->precision), "least_bytes", bench->least_bytes,
+                     "device", machine.device.name, "cusparse", machine.cusparse);
 }

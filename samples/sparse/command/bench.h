@@ -1,7 +1,7 @@
 /* A matrix on the GPU with its vectors and the CPU's answer, on which products are checked and timed. */
 #pragma once
-#include "command/command.h"
-#include <cuda_runtime_api.h>
+#include "command/choice.h"
+#include "command/machine.h"
 
 struct bench {
     int rows, columns, entries;
@@ -16,6 +16,8 @@ struct bench {
 struct bench bench_open(const struct request *request);
 void bench_close(struct bench *bench);
 
+/* Tunes, and checks the result. */
+struct sparse_plan bench_tune(const struct bench *bench, enum sparse_candidates candidates, struct choice *choice);
 /* Exits if the product differs from the CPU's by more than rounding. */
 void bench_check(const struct bench *bench, struct sparse_product *product);
 void bench_multiply(const struct bench *bench, struct sparse_product *product, int times);

@@ -26,6 +26,17 @@ void *must_allocate(size_t count, size_t size) {
     return memory;
 }
 
+const char *precision_name(enum sparse_precision precision) {
+    return precision == SPARSE_FLOAT ? "float" : "double";
+}
+
+/* Whether a sum ends as an infinity or as no number depends on the order, and so does whether it overflows. */
+bool sums_agree(double found, double expected, double allowed) {
+    if (!isfinite(allowed))
+        return isfinite(expected) || !isfinite(found);
+    return fabs(found - expected) <= allowed;
+}
+
 json_t *number_or_null(double number) {
     return isfinite(number) ? json_real(number) : json_null();
 }

@@ -54,14 +54,14 @@ static struct entrant *first_of_cusparse(struct entrant *const *entrants, int co
 }
 
 /* If memory runs short, it is the slowest that are left out. */
-static void hold_final(struct comparison *comparison) {
+static void hold_final(struct comparison *comparison, struct sparse_plan chosen) {
     struct entrant *best[SPARSE_FORMAT_COUNT];
     int count = 0;
     for (enum sparse_format format = 0; format < SPARSE_FORMAT_COUNT; format++)
         count += (best[count] = best_of_format(comparison, format)) != NULL;
     qsort(best, count, sizeof(struct entrant *), by_time);
     struct entrant *peer = first_of_cusparse(best, count);
-    comparison->chosen = admit_plan(comparison, comparison->choice.plan);
+    comparison->chosen = admit_plan(comparison, chosen);
     comparison->baseline = admit_plan(comparison, sparse_plan_untuned());
     for (const struct entrant *each = comparison->all; each < comparison->all + comparison->count; each++)
         comparison->has_starved_cusparse |= each->lacks_memory && sparse_plan_uses_cusparse(each->facts.plan);
@@ -102,9 +102,9 @@ static json_t *comparison_json(const struct comparison *comparison) {
 void run_compare(const struct request *request) {
     struct comparison comparison = {.bench = bench_open(request),
                                     .counters_note = request->skips_counters ? "they were not asked for" : NULL};
-    comparison.choice = choice_make(&comparison.bench, request->candidates);
+    struct sparse_plan chosen = bench_tune(&comparison.bench, request->candidates, &comparison.choice);
     screen(&comparison);
-    hold_final(&comparison);
+    hold_final(&comparison, chosen);
     for (int rank = 0; rank < comparison.finalist_count; rank++) {
         comparison.counters_note =
             comparison.counters_note ?: entrant_count(comparison.finalists[rank], &comparison.bench);

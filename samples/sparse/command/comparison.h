@@ -1,6 +1,5 @@
 /* Every plan on one matrix. All are screened; each format's best then meets the others in a final. */
 #pragma once
-#include "command/choice.h"
 #include "command/entrant.h"
 
 struct comparison {

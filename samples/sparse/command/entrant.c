@@ -1,12 +1,9 @@
 #include "command/entrant.h"
 
-#include <gputune.h>
 #include <math.h>
 
 enum { MOST_PRODUCTS_PER_SAMPLE = 100, PRODUCTS_PER_COUNT = 8 };
 static const double sample_us = 1000;
-/* Where a plan's arrays happen to lie moves all its samples alike, which their spread does not show. */
-static const double least_difference = 0.01;
 
 static const char *const metrics[COUNTER_COUNT] = {
     [DRAM_READ] = "dram__bytes_read.sum",
@@ -24,7 +21,7 @@ bool plans_equal(struct sparse_plan first, struct sparse_plan second) {
 
 bool entrant_enter(struct entrant *entrant, const struct bench *bench) {
     enum sparse_status status = sparse_product_create(&entrant->product, bench->matrix, entrant->facts.plan);
-    entrant->sample_count = 0;
+    entrant->samples.count = 0;
     if (status == SPARSE_REFUSED || status == SPARSE_NO_MEMORY) {
         snprintf(entrant->refusal, sizeof entrant->refusal, "%s", sparse_error());
         entrant->lacks_memory = status == SPARSE_NO_MEMORY;
@@ -43,50 +40,37 @@ void entrant_leave(struct entrant *entrant) {
     entrant->product = NULL;
 }
 
-static void add_sample(struct entrant *entrant, double time_us) {
-    int place = entrant->sample_count++;
-    for (; place && entrant->samples_us[place - 1] > time_us; place--)
-        entrant->samples_us[place] = entrant->samples_us[place - 1];
-    entrant->samples_us[place] = time_us;
-}
-
 void entrants_time(struct entrant *const *entrants, int count, const struct bench *bench, int rounds) {
     for (int round = 0; round < rounds; round++) {
         for (int turn = 0; turn < count; turn++) {
             struct entrant *entrant = entrants[(round + turn) % count];
-            add_sample(entrant, bench_time_us(bench, entrant->product, entrant->products_per_sample));
+            samples_add(&entrant->samples, bench_time_us(bench, entrant->product, entrant->products_per_sample));
         }
     }
 }
 
+struct counted_products {
+    const struct bench *bench;
+    struct sparse_product *product;
+};
+
+static void multiply_for_count(void *context, bool is_counted) {
+    const struct counted_products *work = context;
+    bench_multiply(work->bench, work->product, is_counted ? PRODUCTS_PER_COUNT : 1);
+}
+
 const char *entrant_count(struct entrant *entrant, const struct bench *bench) {
-    enum gputune_counting outcome;
-    do {
-        bench_multiply(bench, entrant->product, 1);
-        gputune_counters_begin(metrics, COUNTER_COUNT);
-        bench_multiply(bench, entrant->product, PRODUCTS_PER_COUNT);
-        outcome = gputune_counters_end(entrant->counters);
-    } while (outcome == GPUTUNE_COUNT_AGAIN);
+    struct counted_products work = {bench, entrant->product};
+    const char *failure =
+        machine_count(&(struct counting){metrics, COUNTER_COUNT, multiply_for_count, &work}, entrant->counters);
     for (enum counter total = DRAM_READ; total <= LOAD_REQUESTS; total++)
         entrant->counters[total] /= PRODUCTS_PER_COUNT;
-    entrant->has_counters = outcome == GPUTUNE_COUNTED;
-    return entrant->has_counters ? NULL : gputune_counters_error();
-}
-
-static double low_us(const struct entrant *entrant) {
-    return entrant->samples_us[entrant->sample_count / 10];
-}
-
-static double high_us(const struct entrant *entrant) {
-    return entrant->samples_us[entrant->sample_count - 1 - entrant->sample_count / 10];
+    entrant->has_counters = !failure;
+    return failure;
 }
 
 double entrant_time_us(const struct entrant *entrant) {
-    return entrant->sample_count ? entrant->samples_us[entrant->sample_count / 2] : INFINITY;
-}
-
-double entrant_noise(const struct entrant *entrant) {
-    return (high_us(entrant) - low_us(entrant)) / 2 / entrant_time_us(entrant);
+    return samples_median_us(&entrant->samples);
 }
 
 double entrant_gflops(const struct entrant *entrant, const struct bench *bench) {
@@ -94,8 +78,7 @@ double entrant_gflops(const struct entrant *entrant, const struct bench *bench) 
 }
 
 bool entrants_differ(const struct entrant *first, const struct entrant *second) {
-    bool are_apart = high_us(first) < low_us(second) || high_us(second) < low_us(first);
-    return are_apart && fabs(log(entrant_time_us(first) / entrant_time_us(second))) > least_difference;
+    return samples_differ(&first->samples, &second->samples);
 }
 
 double entrant_repaid_after(const struct entrant *entrant, const struct entrant *baseline) {
@@ -104,20 +87,14 @@ double entrant_repaid_after(const struct entrant *entrant, const struct entrant 
                                                              : INFINITY;
 }
 
-static json_t *counters_json(const struct entrant *entrant) {
-    json_t *counters = json_object();
-    for (enum counter counter = 0; entrant->has_counters && counter < COUNTER_COUNT; counter++)
-        json_object_set_new(counters, metrics[counter], number_or_null(entrant->counters[counter]));
-    return counters;
-}
-
 json_t *entrant_json(const struct entrant *entrant, const struct bench *bench, const struct entrant *baseline) {
     struct sparse_plan_name name = sparse_plan_name(entrant->facts.plan);
     if (*entrant->refusal)
         return json_pack("{ss ss}", "plan", name.text, "refusal", entrant->refusal);
     return json_pack("{ss sf so si so sf so sI so}", "plan", name.text, "time_us", entrant_time_us(entrant), "noise",
-                     number_or_null(entrant_noise(entrant)), "samples", entrant->sample_count, "gflops",
+                     number_or_null(samples_noise(&entrant->samples)), "samples", entrant->samples.count, "gflops",
                      number_or_null(entrant_gflops(entrant, bench)), "conversion_s", entrant->facts.conversion_s,
                      "repaid_after", number_or_null(entrant_repaid_after(entrant, baseline)), "bytes",
-                     (json_int_t)entrant->facts.bytes, "counters", counters_json(entrant));
+                     (json_int_t)entrant->facts.bytes, "counters",
+                     counters_json(metrics, entrant->has_counters ? COUNTER_COUNT : 0, entrant->counters));
 }

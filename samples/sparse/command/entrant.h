@@ -1,8 +1,9 @@
 /* One plan, and what has been measured of it. */
 #pragma once
 #include "command/bench.h"
+#include "command/samples.h"
 
-enum { ROUNDS = 21 };
+enum { ROUNDS = MOST_SAMPLES };
 
 enum counter { DRAM_READ, DRAM_WRITTEN, LOAD_SECTORS, LOAD_REQUESTS, L2_HITS, OCCUPANCY, ACTIVE_LANES, COUNTER_COUNT };
 
@@ -11,8 +12,8 @@ struct entrant {
     struct sparse_product *product; /* while it is being measured */
     char refusal[160];              /* empty if it ran */
     bool lacks_memory;
-    int products_per_sample, sample_count;
-    double samples_us[ROUNDS]; /* in rising order */
+    int products_per_sample;
+    struct samples samples;
     bool has_counters;
     double counters[COUNTER_COUNT]; /* of one product */
 };
@@ -26,8 +27,6 @@ void entrants_time(struct entrant *const *entrants, int count, const struct benc
 const char *entrant_count(struct entrant *entrant, const struct bench *bench);
 
 double entrant_time_us(const struct entrant *entrant);
-/* Half of the range of the middle 80% of the samples, as a share of the time. */
-double entrant_noise(const struct entrant *entrant);
 double entrant_gflops(const struct entrant *entrant, const struct bench *bench);
 bool entrants_differ(const struct entrant *first, const struct entrant *second);
 /* How many products repay its conversion. Infinite unless it is ahead of the untuned plan beyond the noise. */

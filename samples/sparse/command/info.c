@@ -9,16 +9,20 @@ static double weighted_sum(const struct sparse_csr *csr) {
     return (double)sum;
 }
 
-void run_info(const struct request *request) {
-    struct sparse_csr csr = load_matrix(request);
-    int shortest = csr.rows ? csr.offsets[1] : 0, longest = 0;
-    for (int row = 0; row < csr.rows; row++) {
-        int length = csr.offsets[row + 1] - csr.offsets[row];
+json_t *matrix_json(const struct sparse_csr *csr) {
+    int shortest = csr->rows ? csr->offsets[1] : 0, longest = 0;
+    for (int row = 0; row < csr->rows; row++) {
+        int length = csr->offsets[row + 1] - csr->offsets[row];
         shortest = length < shortest ? length : shortest;
         longest = length > longest ? length : longest;
     }
-    print_json(json_pack("{si si si so si si}", "rows", csr.rows, "columns", csr.columns, "nonzeros",
-                         csr.offsets[csr.rows], "weighted_sum", number_or_null(weighted_sum(&csr)), "shortest_row",
-                         shortest, "longest_row", longest));
+    return json_pack("{si si si so si si}", "rows", csr->rows, "columns", csr->columns, "nonzeros",
+                     csr->offsets[csr->rows], "weighted_sum", number_or_null(weighted_sum(csr)), "shortest_row",
+                     shortest, "longest_row", longest);
+}
+
+void run_info(const struct request *request) {
+    struct sparse_csr csr = load_matrix(request->matrix, request->copies);
+    print_json(matrix_json(&csr));
     sparse_csr_free(&csr);
 }

@@ -38,15 +38,15 @@ static enum sparse_status generate(struct sparse_csr *csr, const struct generato
     return generator->make(csr, size, detail);
 }
 
-struct sparse_csr load_matrix(const struct request *request) {
+struct sparse_csr load_matrix(const char *name, int copies) {
     struct sparse_csr block, repeated;
     const struct generator *generator = generators;
-    while (generator->prefix && strncmp(request->matrix, generator->prefix, strlen(generator->prefix)) != 0)
+    while (generator->prefix && strncmp(name, generator->prefix, strlen(generator->prefix)) != 0)
         generator++;
-    must(generator->prefix ? generate(&block, generator, request->matrix) : sparse_read(&block, request->matrix));
-    if (request->copies == 1)
+    must(generator->prefix ? generate(&block, generator, name) : sparse_read(&block, name));
+    if (copies == 1)
         return block;
-    must(sparse_repeat(&repeated, &block, request->copies));
+    must(sparse_repeat(&repeated, &block, copies));
     sparse_csr_free(&block);
     return repeated;
 }

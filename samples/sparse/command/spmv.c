@@ -1,4 +1,3 @@
-#include "command/choice.h"
 #include "command/entrant.h"
 #include <math.h>
 
@@ -28,12 +27,13 @@ static void print_result(const struct entrant *chosen, const struct entrant *bas
 
 void run_spmv(const struct request *request) {
     struct choice choice = {0};
-    if (request->plan && sparse_plan_named(&choice.plan, request->plan))
+    struct sparse_plan plan = {0};
+    if (request->plan && sparse_plan_named(&plan, request->plan))
         die(EXIT_USAGE, "%s", sparse_error());
     struct bench bench = bench_open(request);
     if (!request->plan)
-        choice = choice_make(&bench, request->candidates);
-    struct entrant chosen = {.facts.plan = choice.plan}, baseline = {.facts.plan = sparse_plan_untuned()};
+        plan = bench_tune(&bench, request->candidates, &choice);
+    struct entrant chosen = {.facts.plan = plan}, baseline = {.facts.plan = sparse_plan_untuned()};
     enter_or_die(&chosen, &bench);
     enter_or_die(&baseline, &bench);
     entrants_time((struct entrant *[]){&chosen, &baseline}, 2, &bench, ROUNDS);

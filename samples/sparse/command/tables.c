@@ -14,7 +14,7 @@ static void print_times(const struct comparison *comparison) {
         bool ties = rank && !entrants_differ(own, comparison->finalists[rank - 1]);
         print_name(comparison, own);
         printf(" %c%8.1f %7.1f %5.1f%% %10.2f", ties ? '=' : ' ', entrant_time_us(own),
-               entrant_gflops(own, &comparison->bench), own->samples_us[0] > 0 ? 100 * entrant_noise(own) : 0,
+               entrant_gflops(own, &comparison->bench), 100 * samples_noise(&own->samples),
                1e3 * own->facts.conversion_s);
         if (isfinite(repaid_after))
             printf(" %7.0f\n", repaid_after);

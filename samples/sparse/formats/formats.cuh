@@ -32,6 +32,7 @@ template <class T> DECLARE_CONVERSION(convert_to_ell, T);
 template <class T> DECLARE_CONVERSION(convert_to_dia, T);
 template <class T> DECLARE_CONVERSION(convert_to_bsr, T);
 template <class T> DECLARE_CONVERSION(convert_to_coo, T);
+template <class T> DECLARE_CONVERSION(convert_to_bmsparse, T);
 template <class T> DECLARE_CONVERSION(convert_to_cusparse, T);
 
 // y = beta y.

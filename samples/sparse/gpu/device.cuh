@@ -1,87 +1,11 @@
-// What all GPU code here stands on: failures, memory and launches.
+// What all GPU code here stands on: launches, and the arithmetic of threads and ranges.
 #pragma once
-#include "host/error.h"
-#include <cuda_runtime.h>
-#include <new>
-#include <stdexcept>
-#include <vector>
+#include "gpu/storage.cuh"
 
 namespace sparse {
 
 constexpr int warp_size = 32, block_size = 256, warps_per_block = block_size / warp_size;
 constexpr unsigned whole_warp = ~0U;
-
-struct failure : std::runtime_error {
-    sparse_status status;
-    // Takes its text from sparse_error(): throw failure(sparse_fail(...)).
-    explicit failure(sparse_status cause) : std::runtime_error(sparse_error()), status(cause) {}
-};
-
-inline void check(sparse_status status) {
-    if (status)
-        throw failure(status);
-}
-
-inline void check(cudaError_t error) {
-    if (error)
-        throw failure(sparse_fail(error == cudaErrorMemoryAllocation ? SPARSE_NO_MEMORY : SPARSE_SYSTEM_FAILED,
-                                  "CUDA failed: %s", cudaGetErrorString(error)));
-}
-
-// Where exceptions end and the C interface begins. A failure is reported here, and not again by cudaGetLastError.
-template <class Work> sparse_status report(Work work) {
-    sparse_status status = SPARSE_OK;
-    try {
-        work();
-    } catch (const failure &cause) {
-        status = sparse_fail(cause.status, "%s", cause.what());
-    } catch (const std::bad_alloc &) {
-        status = sparse_fail(SPARSE_NO_MEMORY, "the host or the GPU is out of memory");
-    } catch (const std::exception &cause) {
-        status = sparse_fail(SPARSE_SYSTEM_FAILED, "%s", cause.what());
-    }
-    if (status == SPARSE_NO_MEMORY)
-        (void)cudaGetLastError();
-    return status;
-}
-
-// GPU arrays that are freed together.
-class storage {
-  public:
-    storage() = default;
-    storage(const storage &) = delete;
-    storage &operator=(const storage &) = delete;
-    ~storage() {
-        for (void *array : arrays)
-            cudaFree(array);
-    }
-
-    // Never null, which cuSPARSE refuses even for an empty array.
-    template <class T> T *allocate(size_t count) {
-        size_t size = (count ? count : 1) * sizeof(T);
-        void *array = nullptr;
-        arrays.reserve(arrays.size() + 1);
-        check(cudaMalloc(&array, size));
-        arrays.push_back(array);
-        total_bytes += size;
-        return static_cast<T *>(array);
-    }
-
-    template <class T> T *copy(const T *from, size_t count) {
-        T *array = allocate<T>(count);
-        if (count)
-            check(cudaMemcpy(array, from, count * sizeof(T), cudaMemcpyDefault));
-        return array;
-    }
-
-    size_t bytes() const {
-        return total_bytes;
-    }
-
-  private:
-    std::vector<void *> arrays;
-    size_t total_bytes = 0;
-};
 
 template <class T> T to_host(const T *element) {
     T copy;
@@ -101,12 +25,22 @@ __device__ inline int warp_number() {
     return blockIdx.x * warps_per_block + threadIdx.x / warp_size;
 }
 
+__device__ inline int lane_number() {
+    return threadIdx.x % warp_size;
+}
+
 // By the call that returns its own error, so that one which the program left pending is neither blamed nor cleared.
 template <class... Parameters, class... Arguments>
-void launch(void (*kernel)(Parameters...), long long threads, cudaStream_t stream, Arguments... arguments) {
-    cudaLaunchConfig_t config = {dim3(unsigned(pieces(threads, block_size))), dim3(block_size), 0, stream, nullptr, 0};
-    if (threads)
+void launch_blocks(void (*kernel)(Parameters...), long long blocks, int threads, cudaStream_t stream,
+                   Arguments... arguments) {
+    cudaLaunchConfig_t config = {dim3(unsigned(blocks)), dim3(threads), 0, stream, nullptr, 0};
+    if (blocks)
         check(cudaLaunchKernelEx(&config, kernel, arguments...));
+}
+
+template <class... Parameters, class... Arguments>
+void launch(void (*kernel)(Parameters...), long long threads, cudaStream_t stream, Arguments... arguments) {
+    launch_blocks(kernel, pieces(threads, block_size), block_size, stream, arguments...);
 }
 
 template <class Work> __global__ void each_index_kernel(int count, Work work) {

@@ -18,6 +18,21 @@ static uint64_t hash(const std::vector<int> &numbers, uint64_t seed) {
     return XXH3_64bits_withSeed(numbers.data(), numbers.size() * sizeof(int), seed);
 }
 
+static int longest_row(const std::vector<int> &offsets) {
+    int longest = 0;
+    for (size_t row = 0; row + 1 < offsets.size(); row++)
+        longest = std::max(longest, offsets[row + 1] - offsets[row]);
+    return longest;
+}
+
+static bool is_tidy(const std::vector<int> &offsets, const std::vector<int> &indices) {
+    for (size_t row = 0; row + 1 < offsets.size(); row++)
+        for (int entry = offsets[row] + 1; entry < offsets[row + 1]; entry++)
+            if (indices[entry] <= indices[entry - 1])
+                return false;
+    return true;
+}
+
 static void check_given(const void *array, bool is_needed, const char *name) {
     if (is_needed && !array)
         throw failure(sparse_fail(SPARSE_BAD_INPUT, "the matrix's %s are null", name));
@@ -40,8 +55,10 @@ static sparse_matrix upload(sparse_precision precision, int rows, int columns, c
     auto arrays = std::make_shared<storage>();
     size_t value_bytes = entries * (precision == SPARSE_FLOAT ? sizeof(float) : sizeof(double));
     return {precision,
-            {rows, columns, entries, arrays->copy(given_offsets, rows + 1), arrays->copy(given_indices, entries)},
+            {rows, columns, entries, arrays->copy(given_offsets, rows + 1), arrays->copy(given_indices, entries),
+             is_tidy(offsets, indices)},
             arrays->copy(static_cast<const char *>(values), value_bytes),
+            longest_row(offsets),
             hash(indices, hash(offsets, columns)),
             arrays};
 }

@@ -9,6 +9,7 @@ namespace sparse {
 struct pattern {
     int rows, columns, entries;
     const int *offsets, *indices;
+    bool is_tidy = true; // the columns rise in each row
 
     __device__ int length(int row) const {
         return offsets[row + 1] - offsets[row];
@@ -26,6 +27,7 @@ struct sparse_matrix {
     sparse_precision precision;
     sparse::pattern pattern;
     const void *values;
+    int longest_row;
     uint64_t structure;                      // a hash of the pattern
     std::shared_ptr<sparse::storage> arrays; // shared with its products
 

@@ -26,6 +26,8 @@ template <class T> static multiplier<T> convert(storage &owner, const csr<T> &ma
         return convert_to_bsr(owner, matrix, plan);
     case SPARSE_COO:
         return convert_to_coo(owner, matrix, plan);
+    case SPARSE_BITMAP:
+        return convert_to_bmsparse(owner, matrix, plan);
     default:
         return convert_to_cusparse(owner, matrix, plan);
     }

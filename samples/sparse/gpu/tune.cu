@@ -40,8 +40,9 @@ static sparse_plan choose_plan(rehearsal *stage, csr<T> matrix, props<T> vectors
     sparse_plan chosen = {};
 #pragma gputune name(spmv) key(structure, allows_cusparse)
 #pragma gputune param(FORMAT: SPARSE_MERGE, SPARSE_CSR, SPARSE_ADAPTIVE, SPARSE_SELL, SPARSE_ELL, SPARSE_DIA, \
-    SPARSE_BSR, SPARSE_COO, SPARSE_HYB, SPARSE_CUSPARSE_CSR1, SPARSE_CUSPARSE_CSR2, SPARSE_CUSPARSE_COO1, \
-    SPARSE_CUSPARSE_COO2, SPARSE_CUSPARSE_SELL, SPARSE_CUSPARSE_BSR, SPARSE_CUSPARSE_BSR_COLUMNS)
+    SPARSE_BSR, SPARSE_COO, SPARSE_HYB, SPARSE_BITMAP, SPARSE_CUSPARSE_CSR1, SPARSE_CUSPARSE_CSR2, \
+    SPARSE_CUSPARSE_COO1, SPARSE_CUSPARSE_COO2, SPARSE_CUSPARSE_SELL, SPARSE_CUSPARSE_BSR, \
+    SPARSE_CUSPARSE_BSR_COLUMNS)
 #pragma gputune param(lanes: 1..32 by *2) param(sigma: 1, 256, 4096, 65536)
 #pragma gputune param(size: 1, 2, 3, 4, 6, 7, 8, 32, 64, 128)
 #pragma gputune param(INDEXING: SPARSE_32_BIT, SPARSE_16_BIT, SPARSE_HOT_COLUMNS)

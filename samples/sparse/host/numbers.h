@@ -33,6 +33,13 @@ SHARED_FUNCTION double allowed_error(enum sparse_precision precision, int length
     return magnitude < most / 2 ? (length + 4.0) * (epsilon * magnitude + 2 * least) : INFINITY;
 }
 
+/* The same for a sum of products of two matrices' entries. Rounding both to FP16 moves a term by up to 2^-10 of it. */
+SHARED_FUNCTION double allowed_product_error(enum sparse_precision precision, int is_half, int length,
+                                             double magnitude) {
+    return is_half ? allowed_error(SPARSE_FLOAT, length, magnitude) + 0x1p-10 * magnitude
+                   : allowed_error(precision, length, magnitude);
+}
+
 /* A row's sum in units of its allowed error, so that one tolerance of 1 serves all rows. */
 SHARED_FUNCTION double score_of(double sum, double allowed) {
     return allowed <= DBL_MAX ? sum / allowed : 0;

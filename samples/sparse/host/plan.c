@@ -22,6 +22,7 @@ static const struct format {
     [SPARSE_BSR] = {"bsr", .sizes = {2, 3, 4, 6}},
     [SPARSE_COO] = {.name = "coo"},
     [SPARSE_HYB] = {"hyb", .last_indexing = SPARSE_16_BIT},
+    [SPARSE_BITMAP] = {"bmsparse", .lanes = {1, 2, 4}},
     [SPARSE_CUSPARSE_CSR1] = {.name = "cusparse-csr1"},
     [SPARSE_CUSPARSE_CSR2] = {.name = "cusparse-csr2"},
     [SPARSE_CUSPARSE_COO1] = {.name = "cusparse-coo1"},

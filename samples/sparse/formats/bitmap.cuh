@@ -1,0 +1,75 @@
+// bmSPARSE: the 8 by 8 blocks that hold entries, each as a bitmap and its values without padding. The entry in a
+// block's row r and column c has bit 8r + c, and values lie in the order of their bits. So a block row's values take
+// the same range as its eight rows do in CSR.
+#pragma once
+#include "gpu/matrix.cuh"
+
+namespace sparse {
+
+constexpr int block_edge = 8;
+
+// How many entries come before the one at this bit.
+__device__ inline int rank_of(uint64_t bitmap, int bit) {
+    return __popcll(bitmap & ((1ULL << bit) - 1));
+}
+
+__device__ inline unsigned row_of_bitmap(uint64_t bitmap, int row) {
+    return unsigned(bitmap >> block_edge * row) & 0xff;
+}
+
+// One load of 16 bytes fetches it.
+struct alignas(16) bitmap_block {
+    uint64_t bitmap;
+    int column; // in blocks
+    int start;  // of its values
+};
+
+struct bitmap_pattern {
+    int rows, columns, entries, block_count;
+    const int *offsets; // of each block row's blocks, whose columns rise
+    const bitmap_block *blocks;
+
+    __host__ __device__ int block_rows() const {
+        return int(pieces(rows, block_edge));
+    }
+    __host__ __device__ int block_columns() const {
+        return int(pieces(columns, block_edge));
+    }
+};
+
+// The matrix must be tidy.
+bitmap_pattern find_bitmaps(storage &owner, pattern matrix);
+const int *csr_offsets(storage &owner, bitmap_pattern matrix);
+
+// One entry, with its place among the values of either format.
+struct entry_link {
+    int column, in_csr, in_blocks;
+};
+
+// A warp walks a block row, and each lane follows two neighbouring places of every block.
+template <class Visit> __global__ void link_entries_kernel(bitmap_pattern matrix, const int *row_offsets, Visit visit) {
+    int block_row = warp_number(), row = lane_number() / 4, column = 2 * (lane_number() % 4);
+    if (block_row * block_edge + row >= matrix.rows)
+        return;
+    int cursor = row_offsets[block_row * block_edge + row], end = matrix.offsets[block_row + 1];
+#pragma unroll 4
+    for (int index = matrix.offsets[block_row]; index < end; index++) {
+        bitmap_block block = matrix.blocks[index];
+        unsigned bits = row_of_bitmap(block.bitmap, row), has_first = bits >> column & 1;
+        int in_csr = cursor + __popc(bits & ((1U << column) - 1));
+        int in_blocks = block.start + rank_of(block.bitmap, row * block_edge + column);
+        if (has_first)
+            visit(entry_link{block.column * block_edge + column, in_csr, in_blocks});
+        if (bits >> column & 2)
+            visit(entry_link{block.column * block_edge + column + 1, in_csr + int(has_first),
+                             in_blocks + int(has_first)});
+        cursor += __popc(bits);
+    }
+}
+
+// Calls `visit` for each entry, which is all that moving values in either direction needs.
+template <class Visit> void link_entries(bitmap_pattern matrix, const int *row_offsets, Visit visit) {
+    launch(link_entries_kernel<Visit>, (long long)matrix.block_rows() * warp_size, nullptr, matrix, row_offsets, visit);
+}
+
+} // namespace sparse
