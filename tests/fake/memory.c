@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 enum { MOST_ALLOCATIONS = 1 << 14, ALIGNMENT = 512, HEAP_BYTES = 1 << 30 };
+static const size_t heap_span = 4UL * HEAP_BYTES;   /* no address is used twice */
 static const uintptr_t heap_address = 0x4000000000; /* where ThreadSanitizer allows a program's memory */
 
 /* A free one has no size. */
@@ -56,9 +57,9 @@ static void *map(uintptr_t address, size_t size, int protection, int flags) {
 
 cudaError_t cudaMalloc(void **address, size_t size) {
     fake_lock();
-    bool has_room = allocations.count < MOST_ALLOCATIONS && size <= HEAP_BYTES - heap_used &&
+    bool has_room = allocations.count < MOST_ALLOCATIONS && size <= heap_span - heap_used &&
                     size <= free_bytes_left() &&
-                    (heap_used || !size || map(heap_address, HEAP_BYTES, PROT_READ | PROT_WRITE, MAP_FIXED_NOREPLACE));
+                    (heap_used || !size || map(heap_address, heap_span, PROT_READ | PROT_WRITE, MAP_FIXED_NOREPLACE));
     if (has_room) {
         *address = (void *)(heap_address + heap_used);
         add_range(&allocations, heap_address + heap_used, size);
@@ -176,7 +177,7 @@ CUresult cuMemHostAlloc(void **address, size_t size, unsigned flags) {
 CUresult cuMemAddressReserve(CUdeviceptr *address, size_t size, size_t alignment, CUdeviceptr wish,
                              unsigned long long flags) {
     const char *clash = getenv("CUDA_FAKE_CLASH");
-    *address = (uintptr_t)map(clash && unlink(clash) == 0 ? 0 : wish ?: heap_address + HEAP_BYTES, size, PROT_NONE, 0);
+    *address = (uintptr_t)map(clash && unlink(clash) == 0 ? 0 : wish ?: heap_address + heap_span, size, PROT_NONE, 0);
     if (!wish) /* it is the program's own, and not the worker's */
         add_range(&reservations, *address, size);
     return *address ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;

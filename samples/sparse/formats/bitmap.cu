@@ -72,10 +72,10 @@ const int *csr_offsets(storage &owner, bitmap_pattern matrix) {
     each_index(matrix.rows + 1, [=] __device__(int row) {
         int first = matrix.offsets[row / block_edge],
             end = row % block_edge ? matrix.offsets[row / block_edge + 1] : first;
-        int offset = first < matrix.block_count ? matrix.blocks[first].start : matrix.entries;
+        int offset = first < matrix.block_count ? matrix.block(first).start : matrix.entries;
 #pragma unroll 8
         for (int block = first; block < end; block++)
-            offset += rank_of(matrix.blocks[block].bitmap, row % block_edge * block_edge);
+            offset += rank_of(matrix.block(block).bitmap, row % block_edge * block_edge);
         offsets[row] = offset;
     });
     return offsets;

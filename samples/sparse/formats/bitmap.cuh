@@ -29,6 +29,11 @@ struct bitmap_pattern {
     const int *offsets; // of each block row's blocks, whose columns rise
     const bitmap_block *blocks;
 
+    // Through the read-only cache, which lets the compiler move the load ahead of stores.
+    __device__ bitmap_block block(int index) const {
+        ulonglong2 words = __ldg(reinterpret_cast<const ulonglong2 *>(blocks + index));
+        return {words.x, int(words.y), int(words.y >> 32)};
+    }
     __host__ __device__ int block_rows() const {
         return int(pieces(rows, block_edge));
     }
@@ -54,7 +59,7 @@ template <class Visit> __global__ void link_entries_kernel(bitmap_pattern matrix
     int cursor = row_offsets[block_row * block_edge + row], end = matrix.offsets[block_row + 1];
 #pragma unroll 4
     for (int index = matrix.offsets[block_row]; index < end; index++) {
-        bitmap_block block = matrix.blocks[index];
+        bitmap_block block = matrix.block(index);
         unsigned bits = row_of_bitmap(block.bitmap, row), has_first = bits >> column & 1;
         int in_csr = cursor + __popc(bits & ((1U << column) - 1));
         int in_blocks = block.start + rank_of(block.bitmap, row * block_edge + column);

@@ -13,7 +13,7 @@ __device__ static T sum_blocks(bitmap_pattern matrix, const T *values, const T *
     T sum = 0;
 #pragma unroll Lanes
     for (int index = __ldg(matrix.offsets + row / block_edge); index < end; index++) {
-        bitmap_block block = matrix.blocks[index];
+        bitmap_block block = matrix.block(index);
         unsigned bits = unsigned(block.bitmap >> bit);
         const T *value = values + block.start + rank_of(block.bitmap, bit);
         T terms[width], elements[width];

@@ -73,7 +73,7 @@ __global__ void __launch_bounds__(Warps *warp_size)
         return;
     int end_block = min(block + span, product.c.block_count), last_end = __ldg(product.pair_starts + end_block);
     for (int pair = __ldg(product.pair_starts + block), window = pair - warp_size; block < end_block; block++) {
-        bitmap_block target = product.c.blocks[block];
+        bitmap_block target = product.c.block(block);
         Engine engine;
         for (int end = __ldg(product.pair_starts + block + 1); pair < end;) {
             bool has_second = pair + 1 < end;

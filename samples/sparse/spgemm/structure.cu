@@ -50,10 +50,10 @@ template <class Taker> __global__ static void filter_pairs(bitmap_pattern a, bit
     int in_a = warp_number(), lane = lane_number(), count = 0;
     if (in_a >= a.block_count)
         return;
-    bitmap_block left = a.blocks[in_a];
+    bitmap_block left = a.block(in_a);
     uint64_t places = places_met_by(left.bitmap);
     for (int first = b.offsets[left.column], end = b.offsets[left.column + 1]; first < end; first += warp_size) {
-        bitmap_block right = first + lane < end ? b.blocks[first + lane] : bitmap_block{};
+        bitmap_block right = first + lane < end ? b.block(first + lane) : bitmap_block{};
         unsigned kept = __ballot_sync(whole_warp, (right.bitmap & places) != 0);
         if (kept >> lane & 1)
             taker.take(in_a, first + lane, right.column, count + __popc(kept & ((1U << lane) - 1)));

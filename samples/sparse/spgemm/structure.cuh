@@ -15,10 +15,10 @@ struct block_structure {
         return uint64_t(in_a) << 32 | in_b;
     }
     __device__ bitmap_block left_of(uint64_t pair) const {
-        return a.blocks[pair >> 32];
+        return a.block(int(pair >> 32));
     }
     __device__ bitmap_block right_of(uint64_t pair) const {
-        return b.blocks[unsigned(pair)];
+        return b.block(int(pair));
     }
 };
 
