@@ -9,7 +9,8 @@
 
 static void *zeros(size_t count, size_t size) {
     void *memory = calloc(count + 1, size);
-    EXPECT(memory != NULL);
+    if (!memory)
+        abort();
     return memory;
 }
 
