@@ -55,8 +55,8 @@ enum spgemm_option {
     SPGEMM_ALLOW_FP16 = 2
 };
 
-/* Computes C with the plan that gputune finds fastest, or has stored for these structures. If that finds no memory, the
- * untuned plan and then cuSPARSE's are tried. `options` is 0 or a sum of the above. A and B have one precision, and may
+/* Computes C with the plan that gputune finds fastest, or has stored for these structures. If that finds no memory,
+ * leaner ones are tried. `options` is 0 or a sum of the above. A and B have one precision, and may
  * be one matrix. Clear any pending CUDA error first, or these may fail with it. */
 enum sparse_status spgemm_tune(struct spgemm_product **product, struct spgemm_workspace *workspace,
                                const struct sparse_matrix *a, const struct sparse_matrix *b, int options);
@@ -89,7 +89,7 @@ enum spgemm_stage {
 
 struct spgemm_facts {
     struct spgemm_plan plan;
-    int is_fallback;                         /* spgemm_tune found no memory for its choice */
+    int is_fallback;                         /* spgemm_tune found memory only for the untuned plan */
     int a_blocks, b_blocks, c_blocks, pairs; /* 0 for cuSPARSE */
     size_t bytes;                            /* of GPU memory that it holds, with C */
     /* The rest is about the latest call that computed C. */

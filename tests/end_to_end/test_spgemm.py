@@ -161,6 +161,13 @@ def test_tensor_cores_give_way_for_an_infinity(sparse_gpu):
     assert "so it ran on the CUDA cores" in sparse_gpu.call("sparse", "spgemm", name, "--plan", "tensor-fp64").stdout
 
 
+@pytest.mark.parametrize("plan", ["cuda-cores", "tensor-fp64"])
+def test_sum_that_overflows_in_some_order_is_not_taken_for_a_wrong_one(sparse_gpu, plan):
+    a = write_matrix(sparse_gpu, "a.mtx", 1, 3, {(0, 0): 1e308, (0, 1): 1e308, (0, 2): -1e308})
+    result = report(sparse_gpu, "spgemm", a, column_and_row(sparse_gpu, 3)[0], "--plan", plan)
+    assert result["matrices"]["c"]["nonzeros"] == 1
+
+
 def test_build_for_an_older_gpu_refuses_tensor_cores(sparse_fake_gpu):
     sparse_fake_gpu.call("sparse", "spgemm", "stencil:3", CUDA_FAKE_PTX_VERSION=75)
     assert statuses(sparse_fake_gpu)["TENSOR_FP64"] == {"infeasible"}
@@ -172,6 +179,7 @@ def test_build_for_an_older_gpu_refuses_tensor_cores(sparse_fake_gpu):
         (["spgemm", "row.mtx"], 1, "row.mtx is 1 by 3, so it has no square; name a second matrix"),
         (["compare", "row.mtx", "row.mtx"], 1, "row.mtx has 3 columns and row.mtx has 1 rows"),
         (["spgemm", "row.mtx", "--plan", "dia"], 2, "'sparse plans --spgemm' lists them"),
+        (["spgemm", "row.mtx", "--plan", "cuda-cores", "--half"], 2, "the plan in FP16 is tensor-fp16"),
         (["spgemm", "a", "b", "c"], 2, "spgemm takes one matrix or two"),
         (["compare", "row.mtx", "--half"], 2, "add --spgemm"),
         (["spmv", "row.mtx", "-o", "c.mtx"], 2, "spmv takes no --output"),
@@ -185,9 +193,7 @@ def test_mistakes_are_told_before_a_gpu_is_needed(sparse_host, words, status, me
 def test_product_beyond_the_free_memory_is_a_clear_error(sparse_fake_gpu):
     words = ["sparse", "spgemm", *column_and_row(sparse_fake_gpu, 300), "-o", "c.mtx"]
     done = sparse_fake_gpu.call(*words, status=1, CUDA_FAKE_CAPACITY=600000)
-    assert re.search(
-        r"the product needs at least \S+ GB, and less .* free; cuSPARSE cannot compute it either", done.stderr
-    )
+    assert re.search(r"the product needs at least \S+ GB, and less .* is free", done.stderr)
     assert not (sparse_fake_gpu.folder / "c.mtx").exists()
 
 
@@ -195,7 +201,8 @@ def test_cusparse_takes_over_where_the_blocks_find_no_memory(sparse_fake_gpu):
     words = ["spgemm", *column_and_row(sparse_fake_gpu, 300)]
     settings = {"CUDA_FAKE_CAPACITY": 1400000, "CUDA_FAKE_SPGEMM_BYTES": 10**10}
     choice = report(sparse_fake_gpu, *words, **settings)["choice"]
-    assert (choice["plan"], choice["decision"]) == ("cusparse-alg2", "original")
+    assert choice["plan"].startswith("cusparse") and choice["decision"] == "tuned"
+    assert report(sparse_fake_gpu, *words, **settings)["choice"]["plan"] == choice["plan"]
     assert "the product needs" in sparse_fake_gpu.call("sparse", *words, "--own-formats", status=1, **settings).stderr
 
 

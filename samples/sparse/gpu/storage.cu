@@ -42,6 +42,14 @@ void pool::give_back(void *array, size_t bytes) {
     used -= bytes;
 }
 
+size_t pool::room() const {
+    size_t free_bytes = 0, all_bytes = 0;
+    uint64_t held = 0;
+    check(cudaMemGetInfo(&free_bytes, &all_bytes));
+    check(cudaMemPoolGetAttribute(handle, cudaMemPoolAttrReservedMemCurrent, &held));
+    return free_bytes + (std::max<size_t>(held, used) - used);
+}
+
 void pool::trim() {
     cudaStreamSynchronize(nullptr);
     cudaMemPoolTrimTo(handle, 0);

@@ -16,6 +16,8 @@ class pool {
 
     void *take(size_t bytes);
     void give_back(void *array, size_t bytes);
+    // How much more it could give now. Asking takes the driver some time.
+    size_t room() const;
     // Returns to the driver what is not in use.
     void trim();
 

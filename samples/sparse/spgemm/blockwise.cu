@@ -75,6 +75,7 @@ static void compute_values(spgemm_product &product, const block_structure &struc
                            int *indices) {
     storage temporary(product.arrays.source);
     T *packed = temporary.allocate<T>(structure.c.entries);
+    product.workspace->watch.mark(SPGEMM_NUMERIC);
     (product.facts.plan.method == SPGEMM_TENSOR_FP16 ? multiply_in_half<T> : multiply_in_full<T>)(product, structure,
                                                                                                   given, packed);
     product.workspace->watch.mark(SPGEMM_NUMERIC);

@@ -88,7 +88,7 @@ template <class T> static size_t size_of_work_buffer(spgemm_call<T> &call, pool 
     size_t bytes = 0, estimate_bytes = 0;
     if (call.algorithm == CUSPARSE_SPGEMM_ALG1) {
         call.with_values(cusparseSpGEMM_compute, &bytes, nullptr);
-        return std::min(bytes, (memory.capacity - memory.used) / 4 * 3);
+        return bytes < memory.capacity / 8 ? bytes : std::min(bytes, memory.room() / 4 * 3);
     }
     storage temporary(&memory);
     call.with_values(cusparseSpGEMM_estimateMemory, chunk_fraction, &estimate_bytes, nullptr, nullptr);

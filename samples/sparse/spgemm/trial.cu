@@ -2,7 +2,6 @@
 
 #include "spgemm/product.cuh"
 #include "spgemm/stored.cuh"
-#include <string>
 
 namespace sparse {
 
@@ -19,20 +18,16 @@ struct trials {
     }
 };
 
-template <class T> static void widen_range(int *range, csr<T> matrix) {
+template <class T> value_range range_of(csr<T> given) {
+    storage temporary;
+    tidy_pattern matrix = tidy(temporary, given);
+    const T *values = tidy_values(temporary, matrix, given.values);
+    int *range = filled<int>(temporary, 1, FITS_FP16);
     each_index(matrix.entries, [=] __device__(int entry) {
-        T value = matrix.values[entry];
-        int own = fits<half_bits>(value) ? FITS_FP16 : fits<T>(value) ? FINITE : NOT_FINITE;
+        int own = fits<half_bits>(values[entry]) ? FITS_FP16 : fits<T>(values[entry]) ? FINITE : NOT_FINITE;
         if (own > FITS_FP16 && own > __ldcg(range))
             atomicMax(range, own);
     });
-}
-
-template <class T> value_range range_of(csr<T> a, csr<T> b) {
-    storage temporary;
-    int *range = filled<int>(temporary, 1, FITS_FP16);
-    widen_range(range, a);
-    widen_range(range, b);
     return value_range(to_host(range));
 }
 
@@ -53,22 +48,8 @@ spgemm_product *take_product(trials *self) {
     return self->latest.release();
 }
 
-sparse_status multiply_frugally(spgemm_product **product, spgemm_workspace *workspace, const sparse_matrix *a,
-                                const sparse_matrix *b, bool allows_cusparse) {
-    sparse_status status = spgemm_create(product, workspace, a, b, spgemm_plan_untuned());
-    if (status != SPARSE_NO_MEMORY || !allows_cusparse)
-        return status;
-    std::string first_cause = sparse_error();
-    for (spgemm_method method : {SPGEMM_CUSPARSE_1, SPGEMM_CUSPARSE_2, SPGEMM_CUSPARSE_3}) {
-        status = spgemm_create(product, workspace, a, b, {method, 1, 1});
-        if (status != SPARSE_NO_MEMORY && status != SPARSE_REFUSED)
-            return status;
-    }
-    return sparse_fail(SPARSE_NO_MEMORY, "%s; cuSPARSE cannot compute it either", first_cause.c_str());
-}
-
-template value_range range_of(csr<float>, csr<float>);
-template value_range range_of(csr<double>, csr<double>);
+template value_range range_of(csr<float>);
+template value_range range_of(csr<double>);
 template void run_trial<float>(trials *, spgemm_plan, digest);
 template void run_trial<double>(trials *, spgemm_plan, digest);
 

@@ -10,15 +10,11 @@ struct trials;
 
 // Which values there are changes what the plans do, so it is part of the decision's key.
 enum value_range { FITS_FP16, FINITE, NOT_FINITE };
-template <class T> value_range range_of(csr<T> a, csr<T> b);
+template <class T> value_range range_of(csr<T> given);
 
 std::shared_ptr<trials> begin_trials(const spgemm_workspace &workspace, const sparse_matrix &a, const sparse_matrix &b);
 // Throws if the plan does not suit the matrices.
 template <class T> void run_trial(trials *self, spgemm_plan plan, digest into);
 spgemm_product *take_product(trials *self);
-
-// Without tuning: the first plan that finds enough memory.
-sparse_status multiply_frugally(spgemm_product **product, spgemm_workspace *workspace, const sparse_matrix *a,
-                                const sparse_matrix *b, bool allows_cusparse);
 
 } // namespace sparse

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 struct total {
-    double sum, magnitude;
+    long double sum; /* which no finite terms overflow */
+    double magnitude;
     int terms;
 };
 
@@ -41,8 +42,9 @@ static void add_terms(const struct checker *checker, int row) {
             if (entry < first || entry >= end)
                 fail(checker, row, b->indices[right], "the entry is missing");
             struct total *total = &checker->totals[entry - first];
-            double term = a->values[left] * b->values[right];
-            *total = (struct total){total->sum + term, total->magnitude + fabs(term), total->terms + 1};
+            total->sum += (long double)a->values[left] * b->values[right];
+            total->magnitude += fabs(a->values[left] * b->values[right]);
+            total->terms++;
         }
     }
 }
@@ -55,9 +57,9 @@ static void compare_totals(const struct checker *checker, int row) {
         double allowed = allowed_product_error(claim->precision, claim->is_half, total.terms, total.magnitude);
         if (!total.terms)
             fail(checker, row, c->indices[entry], "there should be no entry");
-        if (!sums_agree(c->values[entry], total.sum, allowed)) {
+        if (!sums_agree(c->values[entry], (double)total.sum, allowed)) {
             char fault[80];
-            snprintf(fault, sizeof fault, "it gives %.17g for %.17g", c->values[entry], total.sum);
+            snprintf(fault, sizeof fault, "it gives %.17g for %.17g", c->values[entry], (double)total.sum);
             fail(checker, row, c->indices[entry], fault);
         }
     }

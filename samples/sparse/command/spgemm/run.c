@@ -41,11 +41,22 @@ static struct sparse_csr compute(struct contender *chosen, const struct factors 
     return c;
 }
 
+static struct spgemm_plan read_plan(const struct request *request) {
+    struct spgemm_plan plan;
+    if (spgemm_plan_named(&plan, request->plan))
+        die(EXIT_USAGE, "%s", sparse_error());
+    if (request->allows_half && plan.method != SPGEMM_TENSOR_FP16)
+        die(EXIT_USAGE, "--half is for tuning; the plan in FP16 is tensor-fp16");
+    if (request->candidates == SPARSE_OWN_FORMATS)
+        die(EXIT_USAGE, "--own-formats is for tuning, and --plan does not tune");
+    return plan;
+}
+
 void run_spgemm(const struct request *request) {
     struct contender chosen = {0};
     struct choice choice = {0};
-    if (request->plan && spgemm_plan_named(&chosen.facts.plan, request->plan))
-        die(EXIT_USAGE, "%s", sparse_error());
+    if (request->plan)
+        chosen.facts.plan = read_plan(request);
     struct factors factors = factors_open(request);
     struct sparse_csr c = compute(&chosen, &factors, request, &choice);
     if (request->output)
