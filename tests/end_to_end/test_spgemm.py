@@ -9,7 +9,6 @@ import pytest
 SHAPES = ["square", "rectangular", "dense", "thin", "gapped", "untidy", "untidy-square", "deep", "wide", "outer"]
 SHAPES += ["single", "no-meeting", "no-inner", "no-rows"]
 BANNER = "%%MatrixMarket matrix coordinate real general\n"
-DMMA, HMMA = (f"sm__inst_executed_pipe_tensor_op_{kind}.sum" for kind in ("dmma", "hmma"))
 
 
 def plans(project):
@@ -232,7 +231,7 @@ def test_compare_prints_stages_and_counters(sparse_fake_gpu):
     text = sparse_fake_gpu.call(*words, GPUTUNE_COUNTERS="auto", CUDA_FAKE_SPGEMM_BYTES=10**10).stdout
     assert max(map(len, text.splitlines())) <= 80 and "tensor-fp16" not in text
     assert re.search(r"stages, in ms +from_csr +pair +sort +symbolic +numeric +to_csr", text)
-    assert "FP64 Tensor instr." in text and "cusparse-alg1 is refused:" in text
+    assert "FP64 Tensor FLOP" in text and "cusparse-alg1 is refused:" in text
     assert re.search(r"times as fast as cuSPARSE's best \(\S+ without conversion\)", text)
 
 
@@ -241,7 +240,13 @@ def test_counters_show_that_tensor_cores_ran(sparse_real_gpu):
     if "administrators" in (result["counters_note"] or ""):
         pytest.skip("this machine denies counters")
     methods = {each["plan"].split()[0]: each for each in result["finalists"]}
-    counts = {name: (each["counters"][DMMA], each["counters"][HMMA]) for name, each in methods.items()}
+    counts = {
+        name: tuple(value for metric, value in each["counters"].items() if "tensor" in metric)
+        for name, each in methods.items()
+    }
     pairs, blocks = methods["cuda-cores"]["pairs"], methods["cuda-cores"]["c_blocks"]
-    assert (counts["cuda-cores"], counts["tensor-fp64"]) == ((0, 0), (2 * pairs, 0))
-    assert counts["tensor-fp16"][0] == 0 and pairs / 2 <= counts["tensor-fp16"][1] <= (pairs + blocks) / 2
+    assert (counts["cuda-cores"], counts["tensor-fp64"][1], counts["tensor-fp16"][0]) == ((0, 0), 0, 0)
+    # A pair takes 1,024 operations, and twice that in FP16, where half of the instruction is idle. A block's last pair
+    # may have no partner.
+    assert 1024 * pairs <= counts["tensor-fp64"][0] <= 1024 * (pairs + blocks)
+    assert 2048 * pairs <= counts["tensor-fp16"][1] <= 2048 * (pairs + blocks)

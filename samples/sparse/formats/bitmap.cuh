@@ -51,24 +51,27 @@ struct entry_link {
     int column, in_csr, in_blocks;
 };
 
-// A warp walks a block row, and each lane follows two neighbouring places of every block.
+// A warp walks a block row four blocks at a time, with a lane for each of their columns. So it meets one row's entries
+// side by side, and the CSR arrays are written in whole sectors.
 template <class Visit> __global__ void link_entries_kernel(bitmap_pattern matrix, const int *row_offsets, Visit visit) {
-    int block_row = warp_number(), row = lane_number() / 4, column = 2 * (lane_number() % 4);
-    if (block_row * block_edge + row >= matrix.rows)
+    int block_row = warp_number(), lane = lane_number(), column = lane % block_edge, cursors[block_edge];
+    if (block_row >= matrix.block_rows())
         return;
-    int cursor = row_offsets[block_row * block_edge + row], end = matrix.offsets[block_row + 1];
-#pragma unroll 4
-    for (int index = matrix.offsets[block_row]; index < end; index++) {
-        bitmap_block block = matrix.block(index);
-        unsigned bits = row_of_bitmap(block.bitmap, row), has_first = bits >> column & 1;
-        int in_csr = cursor + __popc(bits & ((1U << column) - 1));
-        int in_blocks = block.start + rank_of(block.bitmap, row * block_edge + column);
-        if (has_first)
-            visit(entry_link{block.column * block_edge + column, in_csr, in_blocks});
-        if (bits >> column & 2)
-            visit(entry_link{block.column * block_edge + column + 1, in_csr + int(has_first),
-                             in_blocks + int(has_first)});
-        cursor += __popc(bits);
+#pragma unroll
+    for (int row = 0; row < block_edge; row++)
+        cursors[row] = row_offsets[min(block_row * block_edge + row, matrix.rows)];
+    int end = matrix.offsets[block_row + 1];
+    for (int first = matrix.offsets[block_row]; first < end; first += warp_size / block_edge) {
+        bitmap_block block = first + lane / block_edge < end ? matrix.block(first + lane / block_edge) : bitmap_block{};
+#pragma unroll
+        for (int row = 0; row < block_edge; row++) {
+            int bit = row * block_edge + column;
+            unsigned present = __ballot_sync(whole_warp, block.bitmap >> bit & 1);
+            if (present >> lane & 1)
+                visit(entry_link{block.column * block_edge + column, cursors[row] + rank_of(present, lane),
+                                 block.start + rank_of(block.bitmap, bit)});
+            cursors[row] += __popc(present);
+        }
     }
 }
 

@@ -56,7 +56,7 @@ template <class Taker> __global__ static void filter_pairs(bitmap_pattern a, bit
         bitmap_block right = first + lane < end ? b.block(first + lane) : bitmap_block{};
         unsigned kept = __ballot_sync(whole_warp, (right.bitmap & places) != 0);
         if (kept >> lane & 1)
-            taker.take(in_a, first + lane, right.column, count + __popc(kept & ((1U << lane) - 1)));
+            taker.take(in_a, first + lane, right.column, count + rank_of(kept, lane));
         count += __popc(kept);
     }
     if (lane == 0)

@@ -5,12 +5,21 @@ const char *const stage_names[SPGEMM_STAGE_COUNT] = {
     [SPGEMM_SYMBOLIC] = "symbolic",   [SPGEMM_NUMERIC] = "numeric", [SPGEMM_CONVERT_OUT] = "to_csr",
 };
 
-static const char *const metrics[SPGEMM_COUNTER_COUNT] = {
-    [TENSOR_FP64_INSTRUCTIONS] = "sm__inst_executed_pipe_tensor_op_dmma.sum",
-    [TENSOR_FP16_INSTRUCTIONS] = "sm__inst_executed_pipe_tensor_op_hmma.sum",
-    [BYTES_READ] = "dram__bytes_read.sum",
-    [BYTES_WRITTEN] = "dram__bytes_write.sum",
+struct metrics {
+    const char *names[SPGEMM_COUNTER_COUNT];
 };
+
+/* Operations, since the count of FP16 instructions includes some that the compiler uses to load constants. */
+static struct metrics metrics_of(const struct factors *factors) {
+    bool is_hopper = factors->machine.device.major == 9;
+    return (struct metrics){{
+        [TENSOR_FP64_OPERATIONS] = "sm__ops_path_tensor_src_fp64.sum",
+        [TENSOR_FP16_OPERATIONS] =
+            is_hopper ? "sm__ops_path_tensor_src_fp16.sum" : "sm__ops_path_tensor_src_fp16_dst_fp32.sum",
+        [BYTES_READ] = "dram__bytes_read.sum",
+        [BYTES_WRITTEN] = "dram__bytes_write.sum",
+    }};
+}
 
 static bool is_refused(struct contender *contender, enum sparse_status status) {
     bool is_refusal = status == SPARSE_REFUSED || status == SPARSE_NO_MEMORY;
@@ -75,8 +84,9 @@ static void multiply_for_count(void *context, __attribute__((unused)) bool is_co
 
 const char *contender_count(struct contender *contender, const struct factors *factors) {
     struct counted_product work = {contender, factors};
-    const char *failure = machine_count(&(struct counting){metrics, SPGEMM_COUNTER_COUNT, multiply_for_count, &work},
-                                        contender->counters);
+    struct metrics metrics = metrics_of(factors);
+    const char *failure = machine_count(
+        &(struct counting){metrics.names, SPGEMM_COUNTER_COUNT, multiply_for_count, &work}, contender->counters);
     contender->has_counters = !failure;
     return failure;
 }
@@ -104,13 +114,14 @@ json_t *contender_json(const struct contender *contender, const struct factors *
     struct sparse_plan_name name = spgemm_plan_name(contender->facts.plan);
     if (*contender->refusal)
         return json_pack("{ss ss}", "plan", name.text, "refusal", contender->refusal);
-    json_t *row =
-        json_pack("{ss sf sf si so so sI sI so}", "plan", name.text, "time_us", contender_time_us(contender), "noise",
-                  samples_noise(&contender->whole), "samples", contender->whole.count, "gflops",
-                  number_or_null(contender_gflops(contender, factors)), "update_us",
-                  number_or_null(samples_median_us(&contender->update)), "bytes", (json_int_t)contender->facts.bytes,
-                  "peak_bytes", (json_int_t)contender->facts.peak_bytes, "counters",
-                  counters_json(metrics, contender->has_counters ? SPGEMM_COUNTER_COUNT : 0, contender->counters));
+    struct metrics metrics = metrics_of(factors);
+    json_t *row = json_pack(
+        "{ss sf sf si so so sI sI so}", "plan", name.text, "time_us", contender_time_us(contender), "noise",
+        samples_noise(&contender->whole), "samples", contender->whole.count, "gflops",
+        number_or_null(contender_gflops(contender, factors)), "update_us",
+        number_or_null(samples_median_us(&contender->update)), "bytes", (json_int_t)contender->facts.bytes,
+        "peak_bytes", (json_int_t)contender->facts.peak_bytes, "counters",
+        counters_json(metrics.names, contender->has_counters ? SPGEMM_COUNTER_COUNT : 0, contender->counters));
     if (!spgemm_plan_uses_cusparse(contender->facts.plan))
         json_object_update_new(row, blocks_json(contender));
     return row;

@@ -5,13 +5,7 @@
 
 enum { SPGEMM_ROUNDS = 11 };
 
-enum spgemm_counter {
-    TENSOR_FP64_INSTRUCTIONS,
-    TENSOR_FP16_INSTRUCTIONS,
-    BYTES_READ,
-    BYTES_WRITTEN,
-    SPGEMM_COUNTER_COUNT
-};
+enum spgemm_counter { TENSOR_FP64_OPERATIONS, TENSOR_FP16_OPERATIONS, BYTES_READ, BYTES_WRITTEN, SPGEMM_COUNTER_COUNT };
 
 struct contender {
     struct spgemm_facts facts;

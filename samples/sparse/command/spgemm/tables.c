@@ -59,11 +59,11 @@ static void print_counters(const struct contest *contest) {
         printf("\nNo counters: %s.\n", contest->counters_note);
     if (!contest->finalists[0]->has_counters)
         return;
-    printf("\n  %-27s %19s %19s %9s\n", "counters", "FP64 Tensor instr.", "FP16 Tensor instr.", "DRAM MB");
+    printf("\n  %-27s %19s %19s %9s\n", "counters", "FP64 Tensor FLOP", "FP16 Tensor FLOP", "DRAM MB");
     for (int rank = 0; rank < contest->finalist_count && contest->finalists[rank]->has_counters; rank++) {
         const double *counters = contest->finalists[rank]->counters;
         print_name(contest, contest->finalists[rank]);
-        printf(" %19.0f %19.0f %9.1f\n", counters[TENSOR_FP64_INSTRUCTIONS], counters[TENSOR_FP16_INSTRUCTIONS],
+        printf(" %19.0f %19.0f %9.1f\n", counters[TENSOR_FP64_OPERATIONS], counters[TENSOR_FP16_OPERATIONS],
                1e-6 * (counters[BYTES_READ] + counters[BYTES_WRITTEN]));
     }
 }
