@@ -5,6 +5,7 @@
 #include <cupti_profiler_host.h>
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
+#include <stdbool.h>
 #include <string.h>
 
 #define SUCCEEDS(call, parameters)                                                                                     \
@@ -40,7 +41,8 @@ CUptiResult cuptiProfilerGetCounterAvailability(CUpti_Profiler_GetCounterAvailab
 }
 
 CUptiResult cuptiProfilerHostGetMetricProperties(CUpti_Profiler_Host_GetMetricProperties_Params *given) {
-    return strstr(given->pMetricName, "fp64") ? CUPTI_ERROR_INVALID_METRIC_NAME : CUPTI_SUCCESS;
+    bool is_lacking = strstr(given->pMetricName, "fp64") && !strstr(given->pMetricName, "tensor");
+    return is_lacking ? CUPTI_ERROR_INVALID_METRIC_NAME : CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiRangeProfilerEnable(CUpti_RangeProfiler_Enable_Params *given) {
