@@ -45,6 +45,14 @@ unsigned space_compiled_params(const struct space *space) {
     return params;
 }
 
+bool space_has_names(const struct space *space) {
+    for (const struct gputune_param *param = space->params; param < space->params + space->param_count; param++)
+        for (unsigned index = 0; index < param->value_count; index++)
+            if (param->values[index].kind == GPUTUNE_IDENTIFIER)
+                return true;
+    return false;
+}
+
 bool space_keeps_values(const struct space *space, size_t point, unsigned params) {
     for (unsigned param = 0; param < space->param_count; param++)
         if (params >> param & 1 && !values_equal(space_value(space, point, param), &space->original_values[param]))

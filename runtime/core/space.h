@@ -23,6 +23,8 @@ int space_combination(const struct space *space, size_t point);
 unsigned space_compiled_params(const struct space *space);
 /* Whether each of those params has the value that the program gives it. */
 bool space_keeps_values(const struct space *space, size_t point, unsigned params);
+/* Whether some value is an identifier, and not a number. */
+bool space_has_names(const struct space *space);
 struct digest space_digest(const struct space *space);
 
 /* An object of names and values. It outlasts edits to the lists of values, as a point's number does not. */

@@ -152,6 +152,8 @@ static struct tuning plan_tuning(const struct visit *visit, struct record *recor
                             .deadline_s = clock_now_s() + budget_left_s,
                             .reads_counters = !hindrance,
                             .metric = settings->reads_counters && !call->site->is_region ? call->metric : NULL};
+    /* Its names choose among methods, and the trials of one foretell nothing of another. */
+    tuning.tries_all = call->site->is_region && space_has_names(&record->space);
     tuning.keys = keys_of(visit, tuning.metric);
     tuning.seed = tuning.keys.context.low + settings->seed;
     if (call->recipe)

@@ -131,8 +131,8 @@ static bool is_rest_cheap(struct screening *screening) {
 static bool wants_more(struct screening *screening) {
     const struct tuning *tuning = screening->progress->tuning;
     struct phrase *note = &tuning->record->search_note;
-    bool may_stop =
-        screening->has_model && !tuning->most_trials && tuning->record->spent.trials >= screening->fewest_trials;
+    bool may_stop = screening->has_model && !tuning->tries_all && !tuning->most_trials &&
+                    tuning->record->spent.trials >= screening->fewest_trials;
     bool is_done = !screening->is_exhausted && may_stop && search_is_done(screening->steering.search, note) &&
                    !is_rest_cheap(screening);
     if (!is_done)

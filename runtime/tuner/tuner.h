@@ -16,6 +16,7 @@ struct tuning {
     double deadline_s;  /* on the clock; no new variant is tried past it, except the first */
     size_t most_trials; /* zero for no limit */
     bool reads_counters;
+    bool tries_all;     /* a model may order the trials, but not end them */
     const char *metric; /* to minimize; null for time */
     uint64_t seed;
     size_t favourites[MOST_FAVOURITES], favourite_count; /* points to try first */

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 
+import pytest
 from project import ROOT, statuses
 
 # Of 40 * 40 points that need no compiler, those near (29, 11) are the fastest.
@@ -153,3 +154,29 @@ def test_a_program_of_the_first_version_is_still_tuned(fake_gpu):
     fake_gpu.call(fake_gpu.environment["GPUTUNE_NVCC"], "older.cu", "-o", "app")
     site = fake_gpu.tune(GPUTUNE_COUNTERS="auto")[1]
     assert (site["minimized"], site["best"]["config"]) == ("time", {"passes": 2})  # that version has no metric
+
+
+METHODS = """\
+#include "harness.h"
+#include <unistd.h>
+enum { PLAIN, BLOCKED, SORTED, HASHED };
+#define METHOD PLAIN
+__global__ void work(int *out, int time_us) {
+    spend_us(time_us);
+    *out = 1;
+}
+int main() {
+    int *out = to_device(std::vector<int>(1)), size = 1;
+#pragma gputune param(METHOD: %s) param(size: 1..40)
+    {
+        usleep(10000);
+        work<<<1, 1>>>(out, 100 + 50 * METHOD + size);
+    }
+}
+"""
+
+
+@pytest.mark.parametrize("values, tries_all", [("PLAIN, BLOCKED, SORTED, HASHED", True), ("0..3", False)])
+def test_region_that_chooses_among_names_is_searched_to_the_end(fake_gpu, values, tries_all):
+    site = fake_gpu.tune(METHODS % values)[1]
+    assert (len(site["variants"]) == 160, site["search_note"] == "", site["complete"]) == (tries_all, tries_all, True)
