@@ -1,23 +1,13 @@
 """The sparse library's formats and its tuning, and the commands and the solver on top of them."""
 
-import json
 import re
-import shutil
 
 import pytest
+from sparse_calls import BANNER, plans, report, sanitized
 
 SHAPES = ["banded", "odd", "skewed", "gapped", "edges", "wide", "borderline", "crowded", "one-row"]
 SHAPES += ["single", "empty", "no-rows"]
 NEVER_PADDED = ("merge", "bmsparse", "csr", "adaptive", "coo", "cusparse-csr", "cusparse-coo")
-BANNER = "%%MatrixMarket matrix coordinate real general\n"
-
-
-def plans(project):
-    return project.call("sparse", "plans").stdout.splitlines()
-
-
-def report(project, *words, **settings):
-    return json.loads(project.call("sparse", *words, "--json", **settings).stdout)
 
 
 def arrow(size):
@@ -38,11 +28,8 @@ def test_every_plan_gives_the_cpus_result(sparse_gpu, shape):
 
 @pytest.mark.parametrize("tool", ["memcheck", "racecheck"])
 def test_kernels_are_clean_under_the_sanitizer(sparse_real_gpu, tool):
-    if not shutil.which("compute-sanitizer", path=sparse_real_gpu.environment["PATH"]):
-        pytest.skip("needs compute-sanitizer")
-    options = ["--tool", tool, "--error-exitcode", "9", "--kernel-name", "kns=N6sparse"]
     for shape in ("odd", "skewed"):
-        text = sparse_real_gpu.call("compute-sanitizer", *options, "products", shape).stdout
+        text = sanitized(sparse_real_gpu, tool, "products", shape)
         assert re.search(r"SUMMARY: .*\b0 errors", text)
 
 

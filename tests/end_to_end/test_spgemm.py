@@ -1,22 +1,12 @@
 """Products of two sparse matrices: the library's plans and tuning, and the commands on top of them."""
 
-import json
 import re
-import shutil
 
 import pytest
+from sparse_calls import BANNER, plans, report, sanitized
 
 SHAPES = ["square", "rectangular", "dense", "thin", "gapped", "untidy", "untidy-square", "deep", "wide", "outer"]
 SHAPES += ["single", "no-meeting", "no-inner", "no-rows"]
-BANNER = "%%MatrixMarket matrix coordinate real general\n"
-
-
-def plans(project):
-    return project.call("sparse", "plans", "--spgemm").stdout.splitlines()
-
-
-def report(project, *words, **settings):
-    return json.loads(project.call("sparse", *words, "--json", **settings).stdout)
 
 
 def write_matrix(project, name, rows, columns, entries):
@@ -46,12 +36,12 @@ def statuses(project):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_every_plan_gives_the_dense_product_and_takes_new_values(sparse_gpu, shape):
     ran = sparse_gpu.call("matrix-products", shape).stdout.splitlines()
-    assert ran == [f"{plan} in {kind}" for kind in ("double", "float") for plan in plans(sparse_gpu)]
+    assert ran == [f"{plan} in {kind}" for kind in ("double", "float") for plan in plans(sparse_gpu, "--spgemm")]
 
 
 def test_seeded_shapes(sparse_gpu):
     ran = sparse_gpu.call("matrix-products", "random").stdout.splitlines()
-    assert len(ran) == 300 and {line.split(" in ")[0] for line in ran} == set(plans(sparse_gpu))
+    assert len(ran) == 300 and {line.split(" in ")[0] for line in ran} == set(plans(sparse_gpu, "--spgemm"))
 
 
 def test_values_that_are_not_finite_spread_no_further_than_on_the_cpu(sparse_gpu):
@@ -69,11 +59,8 @@ def test_half_is_refused_where_values_would_overflow_or_vanish(sparse_gpu):
 
 @pytest.mark.parametrize("tool", ["memcheck", "racecheck"])
 def test_kernels_are_clean_under_the_sanitizer(sparse_real_gpu, tool):
-    if not shutil.which("compute-sanitizer", path=sparse_real_gpu.environment["PATH"]):
-        pytest.skip("needs compute-sanitizer")
-    options = ["--tool", tool, "--error-exitcode", "9", "--kernel-name", "kns=N6sparse"]
     cases = ["gapped", "untidy", "deep", "wide", "non-finite"]
-    text = sparse_real_gpu.call("compute-sanitizer", *options, "matrix-products", *cases).stdout
+    text = sanitized(sparse_real_gpu, tool, "matrix-products", *cases)
     assert re.search(r"SUMMARY: .*\b0 errors", text)
 
 
@@ -101,7 +88,7 @@ def test_decision_is_keyed_on_the_structure_and_on_finiteness(sparse_gpu):
 def test_directive_offers_every_plan(sparse_gpu, precision):
     result = report(sparse_gpu, "spgemm", "stencil:3", "--half", *precision, GPUTUNE_SEARCH="exhaustive")
     (site,) = sparse_gpu.log()["sites"]
-    assert (result["choice"]["decision"], len(candidates(site))) == ("tuned", len(plans(sparse_gpu)))
+    assert (result["choice"]["decision"], len(candidates(site))) == ("tuned", len(plans(sparse_gpu, "--spgemm")))
     assert {each["status"] for each in candidates(site)} <= {"ok", "duplicate"}
 
 
@@ -218,8 +205,10 @@ def test_product_beyond_any_memory_is_a_clear_error(sparse_real_gpu, size, cause
 
 def test_compare_ranks_each_methods_best_with_its_stages(sparse_gpu):
     result = report(sparse_gpu, "compare", "--spgemm", "--half", "stencil:3", "--no-counters")
-    assert [each["plan"] for each in result["plans"]] == plans(sparse_gpu)
-    assert {each["plan"].split()[0] for each in result["finalists"]} == {plan.split()[0] for plan in plans(sparse_gpu)}
+    assert [each["plan"] for each in result["plans"]] == plans(sparse_gpu, "--spgemm")
+    assert {each["plan"].split()[0] for each in result["finalists"]} == {
+        plan.split()[0] for plan in plans(sparse_gpu, "--spgemm")
+    }
     times = [each["time_us"] for each in result["finalists"]]
     assert times == sorted(times) and result["choice"]["plan"] in [each["plan"] for each in result["finalists"]]
     own = [each for each in result["finalists"] if "cusparse" not in each["plan"]]

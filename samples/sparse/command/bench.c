@@ -54,7 +54,7 @@ struct bench bench_open(const struct request *request) {
     struct sparse_csr csr = load_matrix(request->matrix, request->copies);
     struct bench bench = {
         .rows = csr.rows, .columns = csr.columns, .entries = csr.offsets[csr.rows], .precision = request->precision};
-    machine_describe();
+    bench.machine = machine_describe();
     must_cuda(cudaEventCreate(&bench.began) ?: cudaEventCreate(&bench.ended));
     must(sparse_matrix_upload(&bench.matrix, bench.precision, &csr));
     multiply_on_cpu(&bench, &csr);
@@ -115,14 +115,12 @@ double bench_time_us(const struct bench *bench, struct sparse_product *product, 
 }
 
 void bench_print_heading(const struct bench *bench) {
-    struct machine machine = machine_describe();
     printf("%d by %d, %d entries, in %s\n%s, cuSPARSE %s\n\n", bench->rows, bench->columns, bench->entries,
-           precision_name(bench->precision), machine.device.name, machine.cusparse);
+           precision_name(bench->precision), bench->machine.device.name, bench->machine.cusparse);
 }
 
 json_t *bench_json(const struct bench *bench) {
-    struct machine machine = machine_describe();
     return json_pack("{si si si ss sf ss ss}", "rows", bench->rows, "columns", bench->columns, "nonzeros",
                      bench->entries, "precision", precision_name(bench->precision), "least_bytes", bench->least_bytes,
-                     "device", machine.device.name, "cusparse", machine.cusparse);
+                     "device", bench->machine.device.name, "cusparse", bench->machine.cusparse);
 }

@@ -10,6 +10,7 @@ struct bench {
     struct sparse_matrix *matrix;
     void *x, *y, *fetched;
     double *expected, *allowed;
+    struct machine machine;
     cudaEvent_t began, ended;
 };
 

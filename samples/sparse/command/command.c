@@ -19,6 +19,15 @@ void must(enum sparse_status status) {
         die(EXIT_FAILURE, "%s", sparse_error());
 }
 
+bool is_refused(enum sparse_status status, char *refusal, size_t size) {
+    bool is_refusal = status == SPARSE_REFUSED || status == SPARSE_NO_MEMORY;
+    if (is_refusal)
+        snprintf(refusal, size, "%s", sparse_error());
+    else
+        must(status);
+    return is_refusal;
+}
+
 void *must_allocate(size_t count, size_t size) {
     void *memory = calloc(count + 1, size);
     if (!memory)

@@ -17,6 +17,8 @@ struct request {
 
 __attribute__((noreturn, format(printf, 2, 3))) void die(int status, const char *format, ...);
 void must(enum sparse_status status);
+/* True, with the error as `refusal`, if a plan does not suit the matrix or the memory. Exits at any other failure. */
+bool is_refused(enum sparse_status status, char *refusal, size_t size);
 void *must_allocate(size_t count, size_t size);
 
 /* From a file or a generator, and repeated as asked. */

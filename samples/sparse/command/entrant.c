@@ -22,12 +22,10 @@ bool plans_equal(struct sparse_plan first, struct sparse_plan second) {
 bool entrant_enter(struct entrant *entrant, const struct bench *bench) {
     enum sparse_status status = sparse_product_create(&entrant->product, bench->matrix, entrant->facts.plan);
     entrant->samples.count = 0;
-    if (status == SPARSE_REFUSED || status == SPARSE_NO_MEMORY) {
-        snprintf(entrant->refusal, sizeof entrant->refusal, "%s", sparse_error());
+    if (is_refused(status, entrant->refusal, sizeof entrant->refusal)) {
         entrant->lacks_memory = status == SPARSE_NO_MEMORY;
         return false;
     }
-    must(status);
     entrant->facts = sparse_product_facts(entrant->product);
     bench_check(bench, entrant->product);
     entrant->products_per_sample =

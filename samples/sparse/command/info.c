@@ -1,4 +1,5 @@
 #include "command/command.h"
+#include "host/csr.h"
 
 /* Unlike a plain sum, it notices an entry in the wrong row or column. */
 static double weighted_sum(const struct sparse_csr *csr) {
@@ -10,11 +11,10 @@ static double weighted_sum(const struct sparse_csr *csr) {
 }
 
 json_t *matrix_json(const struct sparse_csr *csr) {
-    int shortest = csr->rows ? csr->offsets[1] : 0, longest = 0;
+    int shortest = csr->rows ? csr->offsets[1] : 0, longest = sparse_longest_row(csr->offsets, csr->rows);
     for (int row = 0; row < csr->rows; row++) {
         int length = csr->offsets[row + 1] - csr->offsets[row];
         shortest = length < shortest ? length : shortest;
-        longest = length > longest ? length : longest;
     }
     return json_pack("{si si si so si si}", "rows", csr->rows, "columns", csr->columns, "nonzeros",
                      csr->offsets[csr->rows], "weighted_sum", number_or_null(weighted_sum(csr)), "shortest_row",

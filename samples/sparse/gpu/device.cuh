@@ -7,6 +7,12 @@ namespace sparse {
 constexpr int warp_size = 32, block_size = 256, warps_per_block = block_size / warp_size;
 constexpr unsigned whole_warp = ~0U;
 
+// To the host, from the device's memory or its own.
+template <class T> void fetch(T *to, const void *from, size_t count) {
+    if (count)
+        check(cudaMemcpy(to, from, count * sizeof(T), cudaMemcpyDefault));
+}
+
 template <class T> T to_host(const T *element) {
     T copy;
     check(cudaMemcpy(&copy, element, sizeof copy, cudaMemcpyDeviceToHost));

@@ -9,20 +9,12 @@ namespace sparse {
 
 static std::vector<int> host_copy(const int *from, int count) {
     std::vector<int> copy(count);
-    if (count)
-        check(cudaMemcpy(copy.data(), from, count * sizeof(int), cudaMemcpyDefault));
+    fetch(copy.data(), from, count);
     return copy;
 }
 
 static uint64_t hash(const std::vector<int> &numbers, uint64_t seed) {
     return XXH3_64bits_withSeed(numbers.data(), numbers.size() * sizeof(int), seed);
-}
-
-static int longest_row(const std::vector<int> &offsets) {
-    int longest = 0;
-    for (size_t row = 0; row + 1 < offsets.size(); row++)
-        longest = std::max(longest, offsets[row + 1] - offsets[row]);
-    return longest;
 }
 
 static bool is_tidy(const std::vector<int> &offsets, const std::vector<int> &indices) {
@@ -58,7 +50,7 @@ static sparse_matrix upload(sparse_precision precision, int rows, int columns, c
             {rows, columns, entries, arrays->copy(given_offsets, rows + 1), arrays->copy(given_indices, entries),
              is_tidy(offsets, indices)},
             arrays->copy(static_cast<const char *>(values), value_bytes),
-            longest_row(offsets),
+            sparse_longest_row(offsets.data(), rows),
             hash(indices, hash(offsets, columns)),
             arrays};
 }

@@ -82,6 +82,14 @@ enum sparse_status sparse_csr_assemble(struct sparse_csr *csr, int rows, int col
     return status;
 }
 
+int sparse_longest_row(const int *offsets, int rows) {
+    int longest = 0;
+    for (int row = 0; row < rows; row++)
+        if (offsets[row + 1] - offsets[row] > longest)
+            longest = offsets[row + 1] - offsets[row];
+    return longest;
+}
+
 enum sparse_status sparse_check_offsets(const int *offsets, int rows) {
     if (offsets[0] != 0)
         return sparse_fail(SPARSE_BAD_INPUT, "offsets[0] is %d, and must be 0", offsets[0]);

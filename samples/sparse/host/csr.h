@@ -19,6 +19,8 @@ enum sparse_status sparse_csr_allocate(struct sparse_csr *csr, double rows, doub
 enum sparse_status sparse_csr_assemble(struct sparse_csr *csr, int rows, int columns, struct triplet *triplets,
                                        size_t count);
 
+int sparse_longest_row(const int *offsets, int rows);
+
 enum sparse_status sparse_check_offsets(const int *offsets, int rows);
 enum sparse_status sparse_check_indices(const int *indices, int entries, int columns);
 

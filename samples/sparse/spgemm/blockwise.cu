@@ -5,7 +5,7 @@
 namespace sparse {
 
 template <class Stored> struct packing_result {
-    packed_factors<Stored> values;
+    factor_values<Stored> values;
     double misfit; // a value that does not fit a Tensor Core; 0 if there is none
 };
 

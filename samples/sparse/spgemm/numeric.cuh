@@ -1,6 +1,7 @@
 // The values of a bmSPARSE product whose structure is known.
 #pragma once
 #include "spgemm/engines.cuh"
+#include "spgemm/product.cuh"
 #include "spgemm/structure.cuh"
 
 namespace sparse {
@@ -14,8 +15,6 @@ struct alignas(8) half_block {
 struct alignas(16) staged_pair {
     half_block left[2], right[2];
 };
-
-template <class Stored> struct packed_factors { const Stored *a, *b; };
 
 __device__ inline void split(half_block (&halves)[2], bitmap_block block) {
     halves[0] = {unsigned(block.bitmap), block.start};
@@ -32,7 +31,7 @@ __device__ couple<Stored> load_couple(const Stored *values, half_block half, int
 }
 
 template <class Stored>
-__device__ fragment<Stored> load_fragment(packed_factors<Stored> values, const staged_pair &pair, bool is_there) {
+__device__ fragment<Stored> load_fragment(factor_values<Stored> values, const staged_pair &pair, bool is_there) {
     int g = lane_number() / 4, t = lane_number() % 4;
     int left_bit = block_edge * g + 2 * t, right_bit = block_edge * 2 * t + g;
     return {load_couple<1>(values.a, is_there ? pair.left[left_bit / 32] : half_block{}, left_bit % 32),
@@ -65,7 +64,7 @@ template <class T, class Sum> __device__ void store_block(T *values, bitmap_bloc
 // A warp takes `span` neighbouring blocks of C, whose pairs lie end to end. Each value is written once, by one lane.
 template <class Engine, int Warps, class T>
 __global__ void __launch_bounds__(Warps *warp_size)
-    multiply_blocks(block_structure product, packed_factors<typename Engine::stored> values, T *c_values, int span) {
+    multiply_blocks(block_structure product, factor_values<typename Engine::stored> values, T *c_values, int span) {
     __shared__ staged_pair staged[Warps][warp_size];
     __shared__ typename Engine::shared_memory engine_memory[Warps];
     int warp = threadIdx.x / warp_size, block = (blockIdx.x * Warps + warp) * span;
@@ -99,7 +98,7 @@ template <class Kernel> void check_tensor_cores(Kernel *kernel) {
 }
 
 template <class Engine, class T>
-void multiply_values(const block_structure &product, spgemm_plan plan, packed_factors<typename Engine::stored> values,
+void multiply_values(const block_structure &product, spgemm_plan plan, factor_values<typename Engine::stored> values,
                      T *c_values) {
     auto kernel = plan.warps == 2   ? multiply_blocks<Engine, 2, T>
                   : plan.warps == 4 ? multiply_blocks<Engine, 4, T>

@@ -87,11 +87,6 @@ static void check_on_device(const void *values, const char *name) {
         throw failure(sparse_fail(SPARSE_BAD_INPUT, "the new values of %s are not in the GPU's memory", name));
 }
 
-template <class T> static void fetch(T *to, const void *from, size_t count) {
-    if (count)
-        check(cudaMemcpy(to, from, count * sizeof(T), cudaMemcpyDeviceToHost));
-}
-
 static void download(sparse_csr &csr, const spgemm_product &product) {
     const pattern &c = product.c;
     check(sparse_csr_allocate(&csr, c.rows, c.columns, c.entries));

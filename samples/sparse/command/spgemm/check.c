@@ -1,6 +1,7 @@
 /* The CPU's product is never stored: each of its terms is added at the place that C has for it. */
 #include "command/spgemm/check.h"
 
+#include "host/csr.h"
 #include "host/numbers.h"
 #include <stdlib.h>
 
@@ -67,9 +68,7 @@ static void compare_totals(const struct checker *checker, int row) {
 
 void check_product(const struct claimed_product *claim) {
     const struct sparse_csr *c = claim->c;
-    int longest = 0;
-    for (int row = 0; row < c->rows; row++)
-        longest = c->offsets[row + 1] - c->offsets[row] > longest ? c->offsets[row + 1] - c->offsets[row] : longest;
+    int longest = sparse_longest_row(c->offsets, c->rows);
 #pragma omp parallel
     {
         struct checker checker = {claim, must_allocate(c->columns, sizeof(int)),

@@ -21,18 +21,13 @@ static struct metrics metrics_of(const struct factors *factors) {
     }};
 }
 
-static bool is_refused(struct contender *contender, enum sparse_status status) {
-    bool is_refusal = status == SPARSE_REFUSED || status == SPARSE_NO_MEMORY;
-    if (is_refusal)
-        snprintf(contender->refusal, sizeof contender->refusal, "%s", sparse_error());
-    else
-        must(status);
-    return is_refusal;
+static bool notes_refusal(struct contender *contender, enum sparse_status status) {
+    return is_refused(status, contender->refusal, sizeof contender->refusal);
 }
 
 struct spgemm_product *contender_multiply(struct contender *contender, const struct factors *factors) {
     struct spgemm_product *product = NULL;
-    if (!*contender->refusal && !is_refused(contender, factors_multiply(factors, contender->facts.plan, &product)))
+    if (!*contender->refusal && !notes_refusal(contender, factors_multiply(factors, contender->facts.plan, &product)))
         contender->facts = spgemm_facts(product);
     return product;
 }
@@ -56,7 +51,7 @@ static void note_product(struct contender *contender) {
 static void time_update(struct contender *contender, struct spgemm_product *product) {
     struct spgemm_plan plan = contender->facts.plan;
     bool keeps_structure = !spgemm_plan_uses_cusparse(plan) || plan.method == SPGEMM_CUSPARSE_REUSE;
-    if (keeps_structure && !is_refused(contender, spgemm_update(product, NULL, NULL))) {
+    if (keeps_structure && !notes_refusal(contender, spgemm_update(product, NULL, NULL))) {
         struct spgemm_facts facts = spgemm_facts(product);
         samples_add(&contender->update, whole_us(&facts));
     }
