@@ -45,7 +45,7 @@ $(BUILD)/lib/libgputune.so: $(call objects,runtime/library/*.c) $(BUILD)/runtime
 	$(LINK) -shared -Wl,-soname,libgputune.so,-z,nodelete,-z,defs
 
 $(BUILD)/translator.a: $(filter-out %/main.o,$(call objects,preprocessor/*/*.c)) $(PARSERS:=.o) $(BUILD)/grammar/scanner.o
-$(BUILD)/runtime.a: $(call objects,$(patsubst %,runtime/%/*.c,core search system cache store log compile gpu bench capture runners tuner))
+$(BUILD)/runtime.a: $(call objects,$(patsubst %,runtime/%/*.c,core search predict system cache store log compile gpu bench capture runners tuner))
 $(BUILD)/%.a:
 	rm -f $@ && $(AR) qcs $@ $^
 

@@ -1,6 +1,7 @@
 #include "compile/cubin.h"
 
 #include "compile/mangled.h"
+#include "compile/mix.h"
 #include "core/phrase.h"
 #include <elf.h>
 #include <string.h>
@@ -8,6 +9,8 @@
 /* A section .nv.info is a list of attributes: a format, a kind, and two bytes that are a value or a payload's size. */
 enum { FORMAT_SIZED = 4, ATTRIBUTE_HEAD_BYTES = 4 };
 enum { MOST_THREADS = 0x05, PARAMETER_BANK = 0x0a, FRAME_BYTES = 0x11, REGISTER_COUNT = 0x2f };
+/* In a symbol's st_other: a kernel, and not a device function. */
+enum { ENTRY_POINT = 0x10 };
 /* From sm_90 on, a kernel's shared section includes what the system reserves. */
 enum { RESERVED_SHARED_BYTES = 1024 };
 /* A block's warps are dealt to four register files, in which a thread's registers come in eights. */
@@ -178,6 +181,11 @@ static void add_section(const struct cubin *cubin, const char *prefix, const cha
     add_relocations(cubin, section_named(cubin, phrase_format(".rel%s", prefix).text, rest), digest);
 }
 
+static bool is_for_gpu(const struct cubin *cubin) {
+    Elf64_Ehdr file;
+    return copy_out(cubin, 0, &file, sizeof file) && file.e_machine == EM_CUDA;
+}
+
 bool cubin_read_kernel(const struct cubin *cubin, const char *name, struct cubin_kernel *kernel) {
     static const char *const shared_data[] = {".nv.constant3", ".nv.constant4", ".nv.global.init"};
     struct section text = section_named(cubin, ".text.", name), table = section_named(cubin, ".nv.constant2.", name);
@@ -192,12 +200,22 @@ bool cubin_read_kernel(const struct cubin *cubin, const char *name, struct cubin
         shared_bytes - (has_reserve && shared_bytes >= RESERVED_SHARED_BYTES ? RESERVED_SHARED_BYTES : 0);
     read_registers(cubin, kernel);
     read_attributes(cubin, kernel);
+    traits_set_resources(&kernel->traits, kernel->resources);
+    if (is_for_gpu(cubin))
+        mix_count(text.bytes, text.size, &kernel->traits);
     digest_add(&kernel->identity, &kernel->resources, sizeof kernel->resources);
     add_section(cubin, ".text.", name, &kernel->identity);
     add_section(cubin, ".nv.constant2.", name, &kernel->identity);
     for (size_t index = 0; index < sizeof shared_data / sizeof *shared_data; index++)
         add_section(cubin, shared_data[index], "", &kernel->identity);
     return true;
+}
+
+const char *cubin_next_kernel(const struct cubin *cubin, size_t *next) {
+    for (; *next < cubin->symbol_count; ++*next)
+        if (is_kernel(cubin, *next) && symbol_at(cubin, *next).st_other & ENTRY_POINT)
+            return symbol_name(cubin, (*next)++);
+    return NULL;
 }
 
 const char *cubin_next_variable(const struct cubin *cubin, const char *identifier, size_t *next, size_t *size) {

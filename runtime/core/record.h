@@ -3,7 +3,9 @@
 #include "core/index.h"
 #include "core/list.h"
 #include "core/resources.h"
+#include "core/situation.h"
 #include "core/space.h"
+#include "core/traits.h"
 
 enum status {
     STATUS_OK,
@@ -17,7 +19,7 @@ enum status {
     STATUS_COUNT,
 };
 
-enum decision { DECISION_ORIGINAL, DECISION_CACHED, DECISION_TUNED };
+enum decision { DECISION_ORIGINAL, DECISION_CACHED, DECISION_TUNED, DECISION_PREDICTED };
 
 struct result {
     size_t point;
@@ -29,6 +31,14 @@ struct result {
     bool is_original;                           /* the same launch as the program's own, and so not tried by itself */
     bool was_launched, was_put_off, is_unsaved; /* in this run */
     double tried_at_s;                          /* likewise, since the epoch; or zero */
+    struct traits traits;                       /* of a variant that was tried in this run */
+};
+
+/* What a model expected of a point before it was tried. */
+struct foresight {
+    size_t point;
+    double time_us, lowest_us, highest_us; /* zero unless the site's own model had a say */
+    double occupancy;                      /* zero unless the model of blocks had */
 };
 
 struct effort {
@@ -42,6 +52,9 @@ struct record {
     struct capacity capacity;
     struct phrase shape;
     struct space space;
+    struct situation situation; /* only once trials have been needed */
+    struct phrase kind;         /* the template's instance and the keys, which no model reaches across */
+    struct foresight foresight;
 
     struct result original;
     LIST(struct result) results; /* in the order tried */

@@ -176,6 +176,16 @@ static void describe_size(struct phrase *phrase, const char *title, const unsign
         phrase_add(phrase, "x%u", size[2]);
 }
 
+static bool is_one_integer(const struct gputune_argument *argument) {
+    return !argument->is_pointer && argument->type != GPUTUNE_OPAQUE && !element_is_floating(argument->type) &&
+           argument->size == element_size(argument->type);
+}
+
+struct phrase shape_instance(const struct gputune_launch *launch) {
+    const char *arguments = strstr(launch->instance, "[with ");
+    return arguments ? phrase_format("%.*s", (int)strlen(arguments) - 7, arguments + 6) : (struct phrase){""};
+}
+
 struct phrase shape_describe(const struct gputune_launch *launch) {
     struct phrase phrase = {""};
     if (launch->grid[0] || launch->block[0]) {
@@ -188,14 +198,48 @@ struct phrase shape_describe(const struct gputune_launch *launch) {
         phrase_add(&phrase, ", shared %zu", launch->shared_bytes);
     for (unsigned index = 0; index < launch->argument_count; index++) {
         const struct gputune_argument *argument = &launch->arguments[index];
-        bool is_integer =
-            !argument->is_pointer && argument->type != GPUTUNE_OPAQUE && !element_is_floating(argument->type);
-        if (is_integer && argument->size == element_size(argument->type))
+        if (is_one_integer(argument))
             phrase_add(&phrase, ", %s=%lld", argument_name(launch, index).text,
                        element_integer(argument->type, argument_word(launch, argument, 0)));
     }
-    const char *template_arguments = strstr(launch->instance, "[with ");
-    if (template_arguments)
-        phrase_add(&phrase, ", %.*s", (int)strlen(template_arguments) - 7, template_arguments + 6);
+    struct phrase instance = shape_instance(launch);
+    if (*instance.text)
+        phrase_add(&phrase, ", %s", instance.text);
     return phrase;
+}
+
+/* Of the allocations that the arguments point into, those in structs too, each counted once. */
+static double bytes_pointed_into(const struct gputune_launch *launch, address_locator *locate) {
+    uint64_t seen[GPUTUNE_ARGUMENT_BYTES / sizeof(uint64_t)];
+    size_t seen_count = 0;
+    double bytes = 0;
+    for (unsigned index = 0; index < launch->argument_count; index++) {
+        const struct gputune_argument *argument = &launch->arguments[index];
+        bool may_point = argument->is_pointer || argument->type == GPUTUNE_OPAQUE;
+        for (size_t offset = 0; may_point && offset + sizeof *seen <= argument->size; offset += sizeof *seen) {
+            struct extent allocation;
+            uint64_t word = argument_word(launch, argument, offset);
+            if (!word || locate(word, &allocation) != ADDRESS_DEVICE ||
+                memmem(seen, seen_count * sizeof *seen, &allocation.begin, sizeof *seen))
+                continue;
+            seen[seen_count++] = allocation.begin;
+            bytes += (double)allocation.size;
+        }
+    }
+    return bytes;
+}
+
+void shape_add_sizes(const struct gputune_launch *launch, address_locator *locate, struct situation *situation) {
+    double threads = 1;
+    for (unsigned axis = 0; axis < 3; axis++)
+        threads *= (double)launch->grid[axis] * launch->block[axis];
+    if (threads)
+        situation_add_size(situation, SIZE_THREADS, threads);
+    situation_add_size(situation, SIZE_BYTES, bytes_pointed_into(launch, locate));
+    for (unsigned index = 0; index < launch->argument_count; index++) {
+        const struct gputune_argument *argument = &launch->arguments[index];
+        if (is_one_integer(argument))
+            situation_add_size(situation, argument_name(launch, index).text,
+                               (double)element_integer(argument->type, argument_word(launch, argument, 0)));
+    }
 }

@@ -1,5 +1,6 @@
 /* The shape of a launch: all about it that can make a variant right for one launch and wrong for another. */
 #pragma once
+#include "core/situation.h"
 #include "core/space.h"
 
 enum address_kind { ADDRESS_NONE, ADDRESS_DEVICE, ADDRESS_HOST };
@@ -32,6 +33,9 @@ void shape_add_key(struct shape *shape, const struct gputune_value *key);
 
 /* "grid 32x32, block 16x16, n=512" */
 struct phrase shape_describe(const struct gputune_launch *launch);
+/* Of a template: "T = float". Otherwise empty. */
+struct phrase shape_instance(const struct gputune_launch *launch);
+void shape_add_sizes(const struct gputune_launch *launch, address_locator *locate, struct situation *situation);
 struct phrase argument_name(const struct gputune_launch *launch, unsigned argument);
 /* The argument's first eight bytes from `offset` on, filled up with zeros. */
 uint64_t argument_word(const struct gputune_launch *launch, const struct gputune_argument *argument, size_t offset);

@@ -30,6 +30,7 @@ CUresult device_read(CUdevice handle, struct device *device) {
     code = code ?: driver.cuDriverGetVersion(&device->driver_version);
     for (size_t index = 0; index < COUNT_OF(wanted); index++)
         code = code ?: driver.cuDeviceGetAttribute(wanted[index].value, wanted[index].attribute, handle);
+    device->handle = handle;
     device->is_known = !code;
     return code;
 }
@@ -40,6 +41,25 @@ struct digest device_kind(const struct device *device) {
     digest_add_number(&kind, device->capacity.multiprocessors);
     digest_add_number(&kind, device->driver_version);
     return kind;
+}
+
+static int device_attribute(const struct device *device, CUdevice_attribute attribute) {
+    int value = 0;
+    return driver.cuDeviceGetAttribute(&value, attribute, device->handle) == CUDA_SUCCESS ? value : 0;
+}
+
+/* Apart from device_read, since the driver is slow to tell the clocks, and a stored decision does not need them. */
+struct hardware device_hardware(const struct device *device) {
+    double transfers_per_s = 2e3 * device_attribute(device, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE);
+    struct hardware hardware = {
+        .capacity = device->capacity,
+        .architecture = 10 * device->major_version + device->minor_version,
+        .double_cost = device_attribute(device, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO),
+        .clock_hz = 1e3 * device_attribute(device, CU_DEVICE_ATTRIBUTE_CLOCK_RATE),
+        .bytes_per_s = transfers_per_s * device_attribute(device, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / 8,
+        .cache_bytes = device_attribute(device, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)};
+    snprintf(hardware.name, sizeof hardware.name, "%s", device->name);
+    return hardware;
 }
 
 static struct phrase geometry_refusal(const struct device *device, const struct gputune_launch *launch) {

@@ -1,10 +1,11 @@
 /* The GPU that the calling thread is using, and which launches it can run. */
 #pragma once
-#include "core/resources.h"
+#include "core/situation.h"
 #include "gpu/addresses.h"
 
 struct device {
     bool is_known;
+    CUdevice handle;
     CUuuid uuid;
     char name[128];
     int driver_version, major_version, minor_version, compute_mode, uses_mps;
@@ -16,6 +17,7 @@ CUresult device_read(CUdevice handle, struct device *device);
 /* The same for GPUs on which one tuning result holds. */
 struct digest device_kind(const struct device *device);
 /* These give zero where the driver does not answer. */
+struct hardware device_hardware(const struct device *device);
 int function_attribute(CUfunction function, CUfunction_attribute attribute);
 struct resources function_resources(CUfunction function);
 /* The function may be null, which the program's runtime gives when it fails. */

@@ -25,8 +25,11 @@ static struct record record_of(const struct visit *visit) {
     record.device = visit->meeting.device ? visit->meeting.device->name : "";
     record.shape = phrase_format("%s%s", visit->shape && visit->shape->is_class ? "any like " : "",
                                  shape_describe(call->written).text);
-    for (const struct gputune_value *key = call->keys; key < call->keys + call->key_count; key++)
+    record.kind = shape_instance(call->written);
+    for (const struct gputune_value *key = call->keys; key < call->keys + call->key_count; key++) {
         phrase_add(&record.shape, ", key %s=%lld", key->identifier, key->number);
+        phrase_add(&record.kind, "%skey %s=%lld", *record.kind.text ? ", " : "", key->identifier, key->number);
+    }
     return record;
 }
 
@@ -53,10 +56,11 @@ static struct digest unseen_code_key(const struct gputune_call *call) {
     return key;
 }
 
-static struct digest family_key(const struct visit *visit) {
+/* Goes on from `key`. */
+static struct digest code_key(const struct visit *visit, struct digest key) {
     const struct meeting *meeting = &visit->meeting;
     const struct gputune_site *site = meeting->call->site;
-    struct digest key = device_kind(meeting->device), *code = &visit->site->unseen_code;
+    struct digest *code = &visit->site->unseen_code;
     if (digest_equal(*code, (struct digest){0}))
         *code = unseen_code_key(meeting->call);
     double numbers[] = {site->toolkit_version, site->is_exact, site->absolute_tolerance, site->relative_tolerance};
@@ -68,7 +72,11 @@ static struct digest family_key(const struct visit *visit) {
 }
 
 static struct store_keys keys_of(const struct visit *visit, const char *metric) {
-    struct store_keys keys = {.family = family_key(visit), .space = space_digest(&visit->meeting.space)};
+    struct store_keys keys = {.family = code_key(visit, device_kind(visit->meeting.device)),
+                              .kin = code_key(visit, (struct digest){0}),
+                              .space = space_digest(&visit->meeting.space)};
+    for (unsigned key = 0; key < visit->meeting.call->key_count; key++)
+        digest_add_number(&keys.kin, visit->meeting.call->keys[key].number);
     keys.context = keys.family;
     digest_add(&keys.context, &visit->shape->key, sizeof visit->shape->key);
     digest_add_text(&keys.space, visit->meeting.call->site->requirements_key);

@@ -14,7 +14,7 @@
 /* Keys can give a long job any number of shapes, and each write is of the whole log. */
 enum { MOST_ENTRIES = 10000 };
 
-static const char *const decision_names[] = {"original", "cached", "tuned"};
+static const char *const decision_names[] = {"original", "cached", "tuned", "predicted"};
 
 void log_begin(struct log *log, const char *folder) {
     struct timespec now;

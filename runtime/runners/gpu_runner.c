@@ -43,6 +43,20 @@ static void inspect(struct runner *runner, size_t point, struct candidate *candi
         supply_inspect(&self->supply, point, &self->launch, candidate);
 }
 
+static struct traits read_traits(struct runner *runner, size_t point) {
+    struct gpu_runner *self = (struct gpu_runner *)runner;
+    const struct gputune_call *call = self->setting.meeting->call;
+    if (call->site->is_region || (point != POINT_ORIGINAL && !allows(runner, point)))
+        return (struct traits){0};
+    return supply_traits(&self->supply, point, point == POINT_ORIGINAL ? call->written : &self->launch);
+}
+
+static void situate(struct runner *runner, struct situation *situation) {
+    const struct meeting *meeting = ((struct gpu_runner *)runner)->setting.meeting;
+    *situation = (struct situation){.hardware = device_hardware(meeting->device)};
+    shape_add_sizes(meeting->call->written, address_locate, situation);
+}
+
 static bool take_turn(struct gpu_runner *self) {
     return self->turn.is_held ||
            turn_take(&self->turn, self->setting.settings, self->setting.meeting->device, &self->runner.obstacle);
@@ -194,7 +208,7 @@ static void destroy(struct runner *runner) {
 
 struct runner *gpu_runner_create(struct gpu_setting setting) {
     static const struct runner_operations operations = {
-        examine,  allows,    inspect, order,         await_code,       is_compiling, start,
+        examine,  allows,    inspect, read_traits,   situate,          order,  await_code, is_compiling, start,
         validate, take_time, count,   stop_counting, prepare_counting, destroy};
     const struct gputune_site *site = setting.meeting->call->site;
     struct gpu_runner *self = aligned_alloc(_Alignof(struct gpu_runner), sizeof *self);

@@ -25,6 +25,9 @@ struct runner_operations {
     bool (*allows)(struct runner *runner, size_t point);
     /* Adds what the code of a candidate tells, which costs more. May be null. */
     void (*inspect)(struct runner *runner, size_t point, struct candidate *candidate);
+    /* For the models, and may be null. The first needs the point's code, and takes the original too. */
+    struct traits (*read_traits)(struct runner *runner, size_t point);
+    void (*situate)(struct runner *runner, struct situation *situation);
 
     /* These three are for points that lack code. Compiling goes on while the tuner works, as long as it waits now and
      * then, if only for no time. */

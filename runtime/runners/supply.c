@@ -53,20 +53,26 @@ static bool add_cubins(void *context, const char *bytes, size_t size) {
     return true;
 }
 
-/* Equal for kernels of the program whose machine code is the same for every architecture. Code that is compressed, or
- * that the driver made from PTX, is equal only to itself. */
-static struct digest identity_in_program(struct supply *supply, const void *kernel) {
+static void read_program(struct supply *supply, const void *kernel) {
     const struct gputune_call *call = supply->meeting->call;
-    const char *name = call->kernel_name(kernel) ?: "";
+    if (supply->has_read_program)
+        return;
     CUfunction function = call->kernel_function(kernel);
-    struct digest identity = {0};
-    struct cubin_kernel found;
-    if (!supply->has_read_program && function_attribute(function, CU_FUNC_ATTRIBUTE_PTX_VERSION) ==
-                                         function_attribute(function, CU_FUNC_ATTRIBUTE_BINARY_VERSION)) {
+    if (function_attribute(function, CU_FUNC_ATTRIBUTE_PTX_VERSION) ==
+        function_attribute(function, CU_FUNC_ATTRIBUTE_BINARY_VERSION)) {
         struct object object = object_holding(call->marker);
         object_each_fat_binary(&object, add_cubins, supply);
     }
     supply->has_read_program = true;
+}
+
+/* Equal for kernels of the program whose machine code is the same for every architecture. Code that is compressed, or
+ * that the driver made from PTX, is equal only to itself. */
+static struct digest identity_in_program(struct supply *supply, const void *kernel) {
+    const char *name = supply->meeting->call->kernel_name(kernel) ?: "";
+    struct digest identity = {0};
+    struct cubin_kernel found;
+    read_program(supply, kernel);
     LIST_EACH (cubin, supply->program_code)
         if (cubin_read_kernel(cubin, name, &found))
             digest_add(&identity, &found.identity, sizeof found.identity);
@@ -93,6 +99,34 @@ void supply_inspect(struct supply *supply, size_t point, const struct gputune_la
     }
     digest_add(&identity, &code, sizeof code);
     candidate->identity = identity.low;
+}
+
+/* Of the cubins for several architectures, the one that has the loaded kernel's registers is most likely its own. */
+static struct traits traits_in_program(struct supply *supply, const void *kernel) {
+    const struct gputune_call *call = supply->meeting->call;
+    const char *name = call->kernel_name(kernel) ?: "";
+    struct resources resources = function_resources(call->kernel_function(kernel));
+    struct traits traits = {0};
+    struct cubin_kernel found;
+    read_program(supply, kernel);
+    LIST_EACH (cubin, supply->program_code)
+        if (cubin_read_kernel(cubin, name, &found) &&
+            (!traits.of[TRAIT_INSTRUCTIONS] || found.resources.registers == resources.registers))
+            traits = found.traits;
+    traits_set_resources(&traits, resources);
+    return traits;
+}
+
+struct traits supply_traits(struct supply *supply, size_t point, const struct gputune_launch *launch) {
+    struct traits traits = {0};
+    if (point == POINT_ORIGINAL || !variant_is_on_demand(supply->meeting, point))
+        traits = traits_in_program(supply, launch->kernel);
+    else if (supply_open(supply, point, &(struct candidate){0}))
+        traits = supply->code.file.kernel.traits;
+    traits.of[TRAIT_BLOCKS] = (float)volume_of(launch->grid);
+    traits.of[TRAIT_THREADS] = (float)volume_of(launch->block);
+    traits.of[TRAIT_SHARED_BYTES] += (float)launch->shared_bytes;
+    return traits;
 }
 
 bool supply_order(struct supply *supply, size_t point) {

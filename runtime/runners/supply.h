@@ -24,6 +24,7 @@ void supply_examine(struct supply *supply, size_t point, struct candidate *candi
 /* Adds what its machine code tells: its resources, whether the GPU has them, and which variants are the same. */
 void supply_inspect(struct supply *supply, size_t point, const struct gputune_launch *launch,
                     struct candidate *candidate);
+struct traits supply_traits(struct supply *supply, size_t point, const struct gputune_launch *launch);
 /* Null, with the candidate's status changed or its code lacking, if it cannot be had. */
 const struct variant_code *supply_open(struct supply *supply, size_t point, struct candidate *candidate);
 bool supply_order(struct supply *supply, size_t point);

@@ -29,6 +29,10 @@ static const char *const migrations[] = {
     "CREATE TABLE uses (context BLOB PRIMARY KEY, used_at INTEGER NOT NULL);"
     "INSERT INTO uses SELECT context, max(decided_at) FROM decisions GROUP BY context;"
     "INSERT OR IGNORE INTO uses SELECT DISTINCT context, strftime('%s') FROM results;",
+    "ALTER TABLE results ADD COLUMN traits TEXT;"
+    "CREATE TABLE lessons (context BLOB PRIMARY KEY, kin BLOB NOT NULL, site TEXT NOT NULL, kind TEXT NOT NULL,"
+    "  situation TEXT NOT NULL, params TEXT NOT NULL, is_complete INTEGER NOT NULL);"
+    "CREATE INDEX lessons_by_kin ON lessons (kin);",
 };
 static const int current_format = COUNT_OF(migrations);
 static const double renaming_wait_s = 3;

@@ -1,34 +1,14 @@
-/* Variants' results and decisions in the store. A variant is named by its config as JSON, the original by "". */
+/* Variants' results and decisions in the store. */
 #include "store/database.h"
+#include "store/lessons.h"
+#include "store/texts.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
 /* A week-long job starts many programs, and each would otherwise write only to say that it has read. */
 static const int64_t use_resolution_s = 86400;
 enum { RECENT_SHAPES = 256 };
-
-/* Null for lack of memory, which the tables refuse. */
-static char *text_of_point(const struct space *space, size_t point) {
-    if (point == POINT_ORIGINAL)
-        return strdup("");
-    json_t *config = space_config(space, point);
-    char *text =
-        json_object_size(config) == space->param_count ? json_dumps(config, JSON_COMPACT | JSON_SORT_KEYS) : NULL;
-    json_decref(config);
-    return text;
-}
-
-static bool point_of_text(const struct space *space, const char *text, size_t *point) {
-    *point = POINT_ORIGINAL;
-    if (!*text)
-        return true;
-    json_t *config = json_loads(text, 0, NULL);
-    bool is_found = space_find(space, config, point);
-    json_decref(config);
-    return is_found;
-}
 
 static void load_results(struct store *store, const struct store_keys *keys, struct record *record) {
     sqlite3_stmt *rows = database_query(store,
@@ -94,15 +74,19 @@ static bool save_result(struct store *store, const struct store_keys *keys, cons
     if (!result->is_unsaved)
         return true;
     char *config = text_of_point(space, result->point), *counters = json_dumps(result->counters, JSON_COMPACT);
+    char *traits = result->traits.of[TRAIT_THREADS] ? text_of_json(traits_to_json(&result->traits)) : NULL;
     /* An update keeps the row's number, which is the order tried. */
     bool is_saved = database_finish(
         store,
-        database_query(
-            store,
-            "INSERT INTO results VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (context, config) DO UPDATE SET "
-            "status = ?3, time_us = ?4, detail = ?5, counters = ?6, signature = ?7, is_original = ?8",
-            "kttdttii", keys->context, config, status_name(result->status), result->time_us,
-            json_string_value(result->detail), counters, (int64_t)result->signature, (int64_t)result->is_original));
+        database_query(store,
+                       "INSERT INTO results VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT (context, config) "
+                       "DO UPDATE SET "
+                       "status = ?3, time_us = ?4, detail = ?5, counters = ?6, signature = ?7, is_original = ?8, "
+                       "traits = coalesce(?9, traits)",
+                       "kttdttiit", keys->context, config, status_name(result->status), result->time_us,
+                       json_string_value(result->detail), counters, (int64_t)result->signature,
+                       (int64_t)result->is_original, traits));
+    free(traits);
     free(config);
     free(counters);
     return is_saved;
@@ -139,16 +123,21 @@ static bool insert_decision(struct store *store, const struct store_keys *keys, 
 
 void store_save_decision(struct store *store, const struct store_keys *keys, struct record *record) {
     if (database_begin(store) &&
-        database_end(store, insert_results(store, keys, record) && insert_decision(store, keys, record)))
+        database_end(store, insert_results(store, keys, record) && insert_decision(store, keys, record) &&
+                                lesson_insert(store, keys, record)))
         mark_saved(record);
+}
+
+static bool delete_from(struct store *store, const char *table, struct digest context) {
+    return database_finish(
+        store, database_query(store, phrase_format("DELETE FROM %s WHERE context = ?", table).text, "k", context));
 }
 
 void store_forget(struct store *store, const struct store_keys *keys) {
     if (database_begin(store))
-        database_end(store, database_finish(store, database_query(store, "DELETE FROM results WHERE context = ?", "k",
-                                                                  keys->context)) &&
-                                database_finish(store, database_query(store, "DELETE FROM decisions WHERE context = ?",
-                                                                      "k", keys->context)));
+        database_end(store, delete_from(store, "results", keys->context) &&
+                                delete_from(store, "decisions", keys->context) &&
+                                delete_from(store, "lessons", keys->context));
 }
 
 size_t store_neighbours(struct store *store, const struct store_keys *keys, const struct space *space, size_t *points,

@@ -17,9 +17,10 @@ bool store_trouble_is_damage(const struct phrase *trouble);
 /* The last failure since the previous call; empty without one. */
 struct phrase store_take_trouble(struct store *store);
 
-/* A context is one site's code at one shape on one kind of device; a family is all its shapes. */
+/* A context is one site's code at one shape on one kind of device; a family is all its shapes. Its kin
+ * are the shapes on any device that have the same keys. */
 struct store_keys {
-    struct digest context, family;
+    struct digest context, family, kin;
     struct digest space; /* the params' values and the requirements */
 };
 

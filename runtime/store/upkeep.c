@@ -19,6 +19,7 @@ static bool order(struct store *store, const char *sql, double value) {
 static bool remove_orphans(struct store *store) {
     return database_run(store, "DELETE FROM reference_results WHERE key NOT IN (SELECT key FROM reference_uses);"
                                "DELETE FROM results WHERE context NOT IN (SELECT context FROM uses);"
+                               "DELETE FROM lessons WHERE context NOT IN (SELECT context FROM uses);"
                                "DELETE FROM decisions WHERE context NOT IN (SELECT context FROM uses)");
 }
 

@@ -28,6 +28,7 @@ bool progress_start_runner(struct progress *progress) {
         !progress_sample_briefly(progress, &tuning->record->original))
         return false;
     progress_read_metric(progress, &tuning->record->original);
+    progress_read_traits(progress, &tuning->record->original);
     /* Not sooner: a retune that cannot begin should lose nothing. */
     if (tuning->settings->mode == MODE_RETUNE)
         store_forget(tuning->store, &tuning->keys);
@@ -67,6 +68,12 @@ void progress_read_metric(struct progress *progress, struct result *result) {
     *note = phrase_format("time was minimized, because %.100s cannot be read: %.240s", progress->metric,
                           *note->text ? note->text : "it has no value");
     progress->metric = NULL;
+}
+
+void progress_read_traits(const struct progress *progress, struct result *result) {
+    struct runner *runner = progress->tuning->runner;
+    if (runner->operations->read_traits && result->status == STATUS_OK)
+        result->traits = runner->operations->read_traits(runner, result->point);
 }
 
 double progress_cost(const struct progress *progress, const struct result *result) {

@@ -20,5 +20,7 @@ bool progress_count(struct progress *progress, struct result *result, const char
 /* Reads the metric to minimize, if there is one. */
 void progress_read_metric(struct progress *progress, struct result *result);
 
+void progress_read_traits(const struct progress *progress, struct result *result);
+
 /* The result's time or metric; below zero if it has none. */
 double progress_cost(const struct progress *progress, const struct result *result);

@@ -45,6 +45,7 @@ bool trial_run(struct progress *progress, size_t point, const struct candidate *
         return false;
     }
     progress_read_metric(progress, result);
+    progress_read_traits(progress, result);
     result->signature = candidate->signature;
     result->tried_at_s = tuning->runner->is_recorded ? 0 : clock_date_s();
     store_save_results(tuning->store, &tuning->keys, tuning->record);

@@ -77,6 +77,9 @@ static bool has_put_off_a_trial(const struct record *record) {
 
 static bool search_and_decide(struct progress *progress, const struct stored_decision *stored) {
     struct record *record = progress->tuning->record;
+    struct runner *runner = progress->tuning->runner;
+    if (runner->operations->situate)
+        runner->operations->situate(runner, &record->situation);
     if (!screen_space(progress, stored->has_winner && !stored->is_of_this_space))
         return false;
     struct phrase search_note = record->search_note;
