@@ -35,11 +35,13 @@ $(BUILD)/has-needs:
 
 $(BUILD)/bin/gtpp: $(BUILD)/preprocessor/driver/main.o $(BUILD)/translator.a
 	$(LINK)
-$(BUILD)/bin/gputune: $(call objects,runtime/cli/*.c) $(BUILD)/runtime.a
+$(BUILD)/bin/gputune: $(call objects,runtime/cli/*.c runtime/cli/*/*.c) $(BUILD)/runtime.a
 	$(LINK)
 $(BUILD)/libexec/gputune-worker: $(call objects,runtime/worker/*.c) $(BUILD)/runtime.a
 	$(LINK)
 $(BUILD)/libexec/gputune-builder: $(call objects,runtime/builder/*.c) $(BUILD)/runtime.a
+	$(LINK)
+$(BUILD)/libexec/gputune-trainer: $(call objects,runtime/trainer/*.c) $(BUILD)/runtime.a
 	$(LINK)
 $(BUILD)/lib/libgputune.so: $(call objects,runtime/library/*.c) $(BUILD)/runtime.a
 	$(LINK) -shared -Wl,-soname,libgputune.so,-z,nodelete,-z,defs
@@ -71,6 +73,11 @@ $(BUILD)/runtime/bench/gpu.o: $(BUILD)/runtime/bench/kernels.fatbin
 $(BUILD)/runtime/bench/kernels.fatbin: runtime/bench/kernels.cu runtime/bench/summary.h | $(BUILD)/has-needs
 	@mkdir -p $(@D)
 	$(NVCC) -fatbin -arch=all-major -Wno-deprecated-gpu-targets -o $@ $<
+
+# Learns the shipped model anew from its training data, and says how it does on kernels that were left out.
+block-model: $(BUILD)/libexec/gputune-trainer
+	$< runtime/trainer/blocks.csv > $(BUILD)/shipped_blocks.inc && cp $(BUILD)/shipped_blocks.inc runtime/predict
+	$< --evaluate runtime/trainer/blocks.csv
 
 samples: $(SAMPLES)
 $(BUILD)/samples/%: samples/%.cu samples/sample.h $(addprefix $(BUILD)/,$(PRODUCT))
@@ -104,7 +111,7 @@ unit-test:
 thread-sanitized:
 	@$(MAKE) -s BUILD=$(BUILD)/threads CFLAGS="$(CFLAGS) -O1 -fsanitize=thread" \
 		$(BUILD)/threads/lib/libgputune.so $(BUILD)/threads/libexec/gputune-worker
-test: all unit-test thread-sanitized $(patsubst %.c,$(BUILD)/%,$(wildcard tests/sparse/*.c))
+test: all $(BUILD)/libexec/gputune-trainer unit-test thread-sanitized $(patsubst %.c,$(BUILD)/%,$(wildcard tests/sparse/*.c))
 	GPUTUNE_TREE="$(abspath $(BUILD))" GPUTUNE_NVCC="$(NVCC)" $(PYTEST) tests
 
 # Installs the peer beside the build. BENCH takes the options and parts that `tests/benchmarks/tuning.py --help` lists,
@@ -148,7 +155,8 @@ clean:
 print-%:
 	@:$(info $($*))
 
-.PHONY: all setup needs samples sparse demo unit-test thread-sanitized test bench install dist clean
+.PHONY: all setup needs block-model samples sparse demo unit-test thread-sanitized test bench install dist clean
 .SECONDARY:
 .DELETE_ON_ERROR:
--include $(wildcard $(BUILD)/grammar/*.d $(BUILD)/preprocessor/*/*.d $(BUILD)/runtime/*/*.d $(BUILD)/tests/unit/*/*.d)
+-include $(wildcard $(BUILD)/grammar/*.d $(BUILD)/preprocessor/*/*.d $(BUILD)/runtime/*/*.d $(BUILD)/runtime/*/*/*.d \
+	$(BUILD)/tests/unit/*/*.d)

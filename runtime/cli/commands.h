@@ -7,6 +7,7 @@ int command_log(int count, char **words);
 int command_explain(int count, char **words);
 int command_report(int count, char **words);
 int command_export(int count, char **words);
+int command_predict(int count, char **words);
 int command_tune(int count, char **words);
 int command_doctor(int count, char **words);
 int command_clean(int count, char **words);

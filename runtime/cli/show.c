@@ -61,6 +61,21 @@ static void show_cost(const json_t *entry) {
                   json_array_size(json_object_get(entry, "variants")), field_number(entry, "space_size"));
 }
 
+static void show_prediction(const json_t *entry) {
+    const json_t *prediction = json_object_get(entry, "prediction");
+    const char *doubt = field_text(prediction, "doubt");
+    struct phrase label = config_label(json_object_get(prediction, "config"));
+    if (field_number(prediction, "time_us") > 0)
+        page_line("  predicted  ", "%s, %s%s%s", label.text,
+                  interval_text(field_number(prediction, "time_us"), field_number(prediction, "lowest_us"),
+                                field_number(prediction, "highest_us"))
+                      .text,
+                  *doubt ? "; searched all the same, as " : "", doubt);
+    else if (field_number(prediction, "occupancy") > 0)
+        page_line("  predicted  ", "%s from the code alone, at %.0f%% occupancy", label.text,
+                  100 * field_number(prediction, "occupancy"));
+}
+
 static void show_search(const json_t *entry) {
     const char *metric = field_text(entry, "minimized");
     if (*metric && strcmp(metric, "time") != 0)
@@ -68,7 +83,13 @@ static void show_search(const json_t *entry) {
                   field_number(json_object_get(json_object_get(entry, "best"), "counters"), metric),
                   field_number(json_object_get(json_object_get(entry, "original"), "counters"), metric));
     page_line("  limited by ", "%s", field_text(entry, "bottleneck"));
+    show_prediction(entry);
     page_line("  search     ", "%s", field_text(entry, "search_note"));
+}
+
+struct phrase interval_text(double time_us, double lowest_us, double highest_us) {
+    return phrase_format("%s (%s to %s)", time_text(time_us).text, time_text(lowest_us).text,
+                         time_text(highest_us).text);
 }
 
 struct phrase site_title(const json_t *entry) {

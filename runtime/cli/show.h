@@ -8,6 +8,8 @@ void show_log(const json_t *log, bool lists_all);
 /* False, with an error, if there is none. */
 bool show_runs(bool as_json, bool lists_all);
 
+/* "371.9 us (350.2 us to 394.8 us)" */
+struct phrase interval_text(double time_us, double lowest_us, double highest_us);
 /* "matmul (app.cu:41)" */
 struct phrase site_title(const json_t *entry);
 /* What comes before the entries. */

@@ -23,7 +23,7 @@ static json_t *summary_of(const struct runs *runs, size_t position) {
     json_t *log = json_load_file(path.text, 0, NULL), *devices = json_array(), *entry;
     size_t index, tuned = 0;
     json_array_foreach (json_object_get(log, "sites"), index, entry) {
-        tuned += !strcmp(field_text(entry, "decision"), "tuned");
+        tuned += !strcmp(field_text(entry, "decision"), "tuned") || !strcmp(field_text(entry, "decision"), "predicted");
         add_once(devices, field_text(entry, "device"));
     }
     json_t *summary =

@@ -16,7 +16,7 @@
 #include <string.h>
 
 static const char usage[] = "usage: gputune tune --replay SPACE.csv [--original NAME=VALUE,...] [--seed N]\n"
-                            "                    [--max-trials N]\n"
+                            "                    [--max-trials N] [--after OTHER.csv]...\n"
                             "\n"
                             "Runs the tuner on recorded measurements instead of a GPU. It leaves a log like\n"
                             "any run, and prints it as JSON.\n"
@@ -29,12 +29,20 @@ static const char usage[] = "usage: gputune tune --replay SPACE.csv [--original 
                             "  --seed         for the search (default 0)\n"
                             "  --max-trials   try this many, the original among them (default: until the\n"
                             "                 search stops by itself)\n"
+                            "  --after        first search this recording of the same kernel on another GPU,\n"
+                            "                 and start from what that has shown; up to 16 may be given\n"
                             "\n"
                             "example: gputune tune --replay matmul_h100_2048.csv --max-trials 20\n";
+
+enum { MOST_EARLIER = 16 };
 
 struct request_to_tune {
     const char *path, *original;
     size_t seed, most_trials;
+    const char *earlier[MOST_EARLIER];
+    size_t earlier_count;
+    bool is_earlier; /* so it only leaves a lesson */
+    struct store *store;
 };
 
 static bool row_has(const struct space *space, size_t point, const char *wanted) {
@@ -98,7 +106,6 @@ static struct phrase complete_record(const struct replay *replay, struct record 
                          by_times == POINT_ORIGINAL ? "the original" : space_label(&record->space, by_times).text);
 }
 
-/* Without a store: recorded results must not pass for a program's own, nor one replay for another. */
 static int replay_recording(const struct recording *recording, const struct request_to_tune *request) {
     struct gputune_value original_values[GPUTUNE_MOST_PARAMS];
     struct space space = {recording->params, recording->param_count, original_values};
@@ -116,18 +123,49 @@ static int replay_recording(const struct recording *recording, const struct requ
     double began_s = clock_now_s();
     record.spent.trials = 1; /* the search learns the original's time, so that counts as a trial */
     name_record(&record, request->path, &name);
-    console_say(settings.verbosity, settings.complaint.text);
-    tuner_decide(&(struct tuning){.record = &record,
-                                  .runner = &replay.runner,
-                                  .settings = &settings,
-                                  .deadline_s = INFINITY,
-                                  .most_trials = request->most_trials,
-                                  .reads_counters = settings.reads_counters,
-                                  .seed = request->seed});
+    replay.device = *record.device ? record.device : request->path;
+    if (!request->is_earlier)
+        console_say(settings.verbosity, settings.complaint.text);
+    tuner_decide(
+        &(struct tuning){.record = &record,
+                         .runner = &replay.runner,
+                         .store = request->store,
+                         .keys = {.context = {request->earlier_count, 0}, .family = {request->earlier_count, 0}},
+                         .settings = &settings,
+                         .deadline_s = INFINITY,
+                         .most_trials = request->most_trials,
+                         .reads_counters = settings.reads_counters,
+                         .seed = request->seed});
     record.tuning_s = clock_now_s() - began_s;
-    leave_log(&settings, &record, complete_record(&replay, &record, settings.reads_counters).text);
+    if (!request->is_earlier)
+        leave_log(&settings, &record, complete_record(&replay, &record, settings.reads_counters).text);
     record_destroy(&record);
     return 0;
+}
+
+static int replay_file(const struct request_to_tune *request) {
+    struct recording recording;
+    int status = recording_read(&recording, request->path, stderr) ? replay_recording(&recording, request) : 1;
+    recording_destroy(&recording);
+    return status;
+}
+
+/* The store is in memory, since recorded results must not pass for a program's own. Each replay's place in the order
+ * is its key there. */
+static int replay_all(struct request_to_tune *request) {
+    struct phrase trouble = {""};
+    request->store = request->earlier_count ? store_open(NULL, true, &trouble) : NULL;
+    int status = *trouble.text ? command_fail(1, "%s", trouble.text) : 0;
+    for (size_t at = 0; !status && at < request->earlier_count; at++)
+        status = replay_file(&(struct request_to_tune){.path = request->earlier[at],
+                                                       .original = "",
+                                                       .seed = request->seed,
+                                                       .earlier_count = at,
+                                                       .is_earlier = true,
+                                                       .store = request->store});
+    status = status ?: replay_file(request);
+    store_close(request->store);
+    return status;
 }
 
 static bool parse_count(const char *text, size_t least, size_t *number) {
@@ -146,6 +184,11 @@ static int read_option(int option, char **words, struct request_to_tune *request
     case 'o':
         *(option == 'r' ? &request->path : &request->original) = optarg;
         return -1;
+    case 'a':
+        if (request->earlier_count == MOST_EARLIER)
+            return command_fail(EXIT_USAGE, "--after may be given %d times at most", MOST_EARLIER);
+        request->earlier[request->earlier_count++] = optarg;
+        return -1;
     case 's':
         return parse_count(optarg, 0, &request->seed)
                    ? -1
@@ -160,12 +203,14 @@ static int read_option(int option, char **words, struct request_to_tune *request
 }
 
 int command_tune(int count, char **words) {
-    static const struct option options[] = {
-        {"replay", required_argument, NULL, 'r'}, {"original", required_argument, NULL, 'o'},
-        {"seed", required_argument, NULL, 's'},   {"max-trials", required_argument, NULL, 'm'},
-        {"help", no_argument, NULL, 'h'},         {0}};
+    static const struct option options[] = {{"replay", required_argument, NULL, 'r'},
+                                            {"original", required_argument, NULL, 'o'},
+                                            {"seed", required_argument, NULL, 's'},
+                                            {"max-trials", required_argument, NULL, 'm'},
+                                            {"after", required_argument, NULL, 'a'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     struct request_to_tune request = {.original = ""};
-    struct recording recording;
     int status = -1;
     for (int option; status < 0 && (option = getopt_long(count, words, ":h", options, NULL)) != -1;)
         status = read_option(option, words, &request);
@@ -173,7 +218,5 @@ int command_tune(int count, char **words) {
         return status;
     if (!request.path || optind < count)
         return command_fail(EXIT_USAGE, "expected --replay SPACE.csv, and options only; see gputune tune --help");
-    status = recording_read(&recording, request.path, stderr) ? replay_recording(&recording, &request) : 1;
-    recording_destroy(&recording);
-    return status;
+    return replay_all(&request);
 }

@@ -38,6 +38,10 @@ static void result_destroy(struct result *result) {
     json_decref(result->counters);
 }
 
+bool record_is_newly_decided(const struct record *record) {
+    return record->decision == DECISION_TUNED || record->decision == DECISION_PREDICTED;
+}
+
 void record_destroy(struct record *record) {
     result_destroy(&record->original);
     LIST_EACH (result, record->results)

@@ -55,6 +55,7 @@ struct record {
     struct situation situation; /* only once trials have been needed */
     struct phrase kind;         /* the template's instance and the keys, which no model reaches across */
     struct foresight foresight;
+    struct phrase doubt; /* why that did not spare the search */
 
     struct result original;
     LIST(struct result) results; /* in the order tried */
@@ -70,6 +71,9 @@ struct record {
     double tuning_s;
     double began_at_s; /* since the epoch, of the attempt that made this record; or zero */
 };
+
+/* Whether trials of this run have made the decision. */
+bool record_is_newly_decided(const struct record *record);
 
 const char *status_name(enum status status);
 /* STATUS_SKIPPED for a name that this version does not know. */

@@ -60,6 +60,11 @@ bool space_keeps_values(const struct space *space, size_t point, unsigned params
     return true;
 }
 
+bool space_is_of_blocks(const struct space *space) {
+    return space->param_count >= 3 && !strcmp(space->params[0].name, "block_x") &&
+           !strcmp(space->params[1].name, "block_y") && !strcmp(space->params[2].name, "block_z");
+}
+
 struct digest space_digest(const struct space *space) {
     struct digest digest = {0};
     for (const struct gputune_param *param = space->params; param < space->params + space->param_count; param++) {
@@ -96,10 +101,15 @@ json_t *space_params(const struct space *space) {
     return params;
 }
 
-static bool find_digit(const struct gputune_param *param, const json_t *json, unsigned *digit) {
-    struct gputune_value wanted = {GPUTUNE_NUMBER, json_integer_value(json), json_string_value(json)};
+struct gputune_value value_from_json(const json_t *json) {
+    struct gputune_value value = {GPUTUNE_NUMBER, json_integer_value(json), json_string_value(json)};
     if (!json_is_integer(json))
-        wanted.kind = wanted.identifier ? GPUTUNE_IDENTIFIER : GPUTUNE_ABSENT;
+        value.kind = value.identifier ? GPUTUNE_IDENTIFIER : GPUTUNE_ABSENT;
+    return value;
+}
+
+static bool find_digit(const struct gputune_param *param, const json_t *json, unsigned *digit) {
+    struct gputune_value wanted = value_from_json(json);
     for (*digit = 0; *digit < param->value_count; ++*digit)
         if (values_equal(&param->values[*digit], &wanted))
             return true;

@@ -14,6 +14,8 @@ struct space {
 };
 
 bool values_equal(const struct gputune_value *left, const struct gputune_value *right);
+/* Borrows an identifier. */
+struct gputune_value value_from_json(const json_t *json);
 
 size_t space_size(const struct space *space);
 const struct gputune_value *space_value(const struct space *space, size_t point, unsigned param);
@@ -25,6 +27,8 @@ unsigned space_compiled_params(const struct space *space);
 bool space_keeps_values(const struct space *space, size_t point, unsigned params);
 /* Whether some value is an identifier, and not a number. */
 bool space_has_names(const struct space *space);
+/* Whether it is that of a directive without a param, whose first three are the block's axes. */
+bool space_is_of_blocks(const struct space *space);
 struct digest space_digest(const struct space *space);
 
 /* An object of names and values. It outlasts edits to the lists of values, as a point's number does not. */

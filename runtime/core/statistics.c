@@ -20,12 +20,18 @@ static int ascending(const void *left, const void *right) {
     return (first > second) - (first < second);
 }
 
+void numbers_sort(double *numbers, size_t count) {
+    qsort(numbers, count, sizeof *numbers, ascending);
+}
+
+double median_of(double *numbers, size_t count) {
+    numbers_sort(numbers, count);
+    return (numbers[(count - 1) / 2] + numbers[count / 2]) / 2;
+}
+
 double samples_median(const struct samples *samples) {
-    struct samples sorted = *samples;
-    if (!sorted.count)
-        return 0;
-    qsort(sorted.times_us, sorted.count, sizeof *sorted.times_us, ascending);
-    return (sorted.times_us[(sorted.count - 1) / 2] + sorted.times_us[sorted.count / 2]) / 2;
+    struct samples copy = *samples;
+    return copy.count ? median_of(copy.times_us, copy.count) : 0;
 }
 
 /* The standard error of the median, from the median absolute deviation, which one stray sample cannot inflate. */

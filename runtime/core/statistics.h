@@ -10,6 +10,10 @@ struct samples {
     size_t count;
 };
 
+void numbers_sort(double *numbers, size_t count);
+/* Sorts the numbers, of which there is at least one. */
+double median_of(double *numbers, size_t count);
+
 void samples_add(struct samples *samples, double time_us);
 double samples_median(const struct samples *samples);
 

@@ -25,7 +25,8 @@ enum gputune_outcome {
     GPUTUNE_NOT_MET,   /* this run has not reached such a site and shape */
     GPUTUNE_NOT_TUNED, /* the original runs, and `reason` says why */
     GPUTUNE_CACHED,    /* the decision was stored */
-    GPUTUNE_TUNED      /* trials ran in this run, whoever won */
+    GPUTUNE_TUNED,     /* trials ran in this run, whoever won */
+    GPUTUNE_PREDICTED  /* a model chose, and its choice was validated in this run */
 };
 
 struct gputune_decision {

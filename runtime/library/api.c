@@ -31,9 +31,10 @@ static void spell_config(const json_t *config, char *text, size_t size) {
 
 static void read_entry(const json_t *entry, struct gputune_decision *decision) {
     const char *outcome = field_text(entry, "decision");
-    decision->outcome = !strcmp(outcome, "tuned")    ? GPUTUNE_TUNED
-                        : !strcmp(outcome, "cached") ? GPUTUNE_CACHED
-                                                     : GPUTUNE_NOT_TUNED;
+    decision->outcome = !strcmp(outcome, "tuned")       ? GPUTUNE_TUNED
+                        : !strcmp(outcome, "cached")    ? GPUTUNE_CACHED
+                        : !strcmp(outcome, "predicted") ? GPUTUNE_PREDICTED
+                                                        : GPUTUNE_NOT_TUNED;
     decision->is_complete = json_is_true(json_object_get(entry, "complete"));
     decision->original_us = entry_time_us(entry, "original");
     decision->best_us = entry_time_us(entry, "best");

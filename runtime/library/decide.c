@@ -209,7 +209,7 @@ static struct loaded_code *load_winner(const struct visit *visit, struct record 
     if (record->winner == POINT_ORIGINAL || !meeting->call->recipe)
         return NULL;
     bool is_on_demand = variant_is_on_demand(meeting, record->winner);
-    if (record->decision == DECISION_TUNED || (is_on_demand && settings->mode != MODE_USE))
+    if (record_is_newly_decided(record) || (is_on_demand && settings->mode != MODE_USE))
         winners_note(settings->folder.text, meeting->call, &record->space, record->winner);
     struct loaded_code *code = is_on_demand ? loaded_code_of(meeting, settings, record->winner, &failure) : NULL;
     if (is_on_demand && !code) {
@@ -243,7 +243,7 @@ static void remember(const struct visit *visit, const struct record *record, con
 static void tell(const struct visit *visit, const struct record *record, const struct obstacle *obstacle) {
     const struct settings *settings = &visit->process->settings;
     struct site_account *account = visit->site->account;
-    bool is_tuned = record->decision == DECISION_TUNED;
+    bool is_tuned = record_is_newly_decided(record);
     bool is_hindered = record->decision == DECISION_ORIGINAL && settings->mode != MODE_USE &&
                        (*visit->has_run || (obstacle->kind != OBSTACLE_INPUT && obstacle->kind != OBSTACLE_BUSY));
     bool *has_told = is_tuned ? &account->has_told_winner : &account->has_told_obstacle;

@@ -74,8 +74,9 @@ void console_summary(enum verbosity verbosity, const struct record *record) {
                    time_text(winner->time_us).text, record->original.time_us / winner->time_us);
     if (record->metric && record->decision != DECISION_ORIGINAL)
         phrase_add(&line, ", with the least %s", record->metric);
-    if (record->decision == DECISION_TUNED)
-        phrase_add(&line, "; %zu trial%s in %.2f s%s", record->spent.trials, record->spent.trials == 1 ? "" : "s",
-                   record->tuning_s, record->is_complete ? "" : "; the next run goes on");
+    if (record_is_newly_decided(record))
+        phrase_add(&line, "; %s%zu trial%s in %.2f s%s", record->decision == DECISION_PREDICTED ? "predicted, " : "",
+                   record->spent.trials, record->spent.trials == 1 ? "" : "s", record->tuning_s,
+                   record->is_complete ? "" : "; the next run goes on");
     console_say(verbosity, line.text);
 }

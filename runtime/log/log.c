@@ -41,11 +41,15 @@ size_t log_entry_count(const struct log *log) {
     return json_array_size(json_object_get(log->document, "sites"));
 }
 
+static json_t *number_if_known(double number) {
+    return number > 0 ? json_real(round(1e4 * number) / 1e4) : json_null();
+}
+
 /* A point that is the original has the original's measurements. */
 static json_t *measured(const struct record *record, const struct result *result) {
     const struct result *source = result->is_original ? &record->original : result;
     return json_pack("{so so so}", "config", space_config(&record->space, result->point), "time_us",
-                     source->time_us > 0 ? json_real(round(1e4 * source->time_us) / 1e4) : json_null(), "counters",
+                     number_if_known(source->time_us), "counters",
                      source->counters ? json_incref(source->counters) : json_object());
 }
 
@@ -86,6 +90,16 @@ static json_t *multiprocessors(struct capacity capacity) {
                      capacity.blocks, "registers", capacity.registers, "shared_bytes", capacity.shared_bytes);
 }
 
+static json_t *prediction(const struct record *record) {
+    const struct foresight *foresight = &record->foresight;
+    if (!foresight->time_us && !foresight->occupancy)
+        return json_null();
+    return json_pack("{so so so so so so}", "config", space_config(&record->space, foresight->point), "time_us",
+                     number_if_known(foresight->time_us), "lowest_us", number_if_known(foresight->lowest_us),
+                     "highest_us", number_if_known(foresight->highest_us), "occupancy",
+                     number_if_known(foresight->occupancy), "doubt", json_from_bytes(record->doubt.text));
+}
+
 static json_t *entry_of(const struct record *record) {
     const struct effort *spent = &record->spent, *saved = &record->saved;
     json_t *entry =
@@ -112,6 +126,7 @@ static json_t *entry_of(const struct record *record) {
     json_object_set_new(entry, "params", space_params(&record->space));
     json_object_set_new(entry, "source", source_lines(record));
     json_object_set_new(entry, "multiprocessors", multiprocessors(record->capacity));
+    json_object_set_new(entry, "prediction", prediction(record));
     return entry;
 }
 

@@ -54,6 +54,11 @@ static json_t *count(struct runner *runner, size_t point, const char *const *nam
     return json_deep_copy(counters);
 }
 
+static void situate(struct runner *runner, struct situation *situation) {
+    *situation = (struct situation){0};
+    snprintf(situation->hardware.name, sizeof situation->hardware.name, "%s", ((struct replay *)runner)->device ?: "");
+}
+
 static void do_nothing(struct runner *runner) {
     (void)runner;
 }
@@ -61,13 +66,14 @@ static void do_nothing(struct runner *runner) {
 struct replay replay_create(const struct recording *recording, size_t original) {
     static const struct runner_operations operations = {.examine = examine,
                                                         .allows = allows,
+                                                        .situate = situate,
                                                         .start = start,
                                                         .validate = validate,
                                                         .time = take_time,
                                                         .count = count,
                                                         .stop_counting = do_nothing,
                                                         .destroy = do_nothing};
-    return (struct replay){{.operations = &operations, .is_recorded = true}, recording, original};
+    return (struct replay){{.operations = &operations, .is_recorded = true}, recording, original, NULL};
 }
 
 void replay_add_refusals(const struct replay *replay, struct record *record) {

@@ -6,7 +6,8 @@
 struct replay {
     struct runner runner;
     const struct recording *recording;
-    size_t original; /* the point that stands for the program as written; POINT_ORIGINAL for the baseline */
+    size_t original;    /* the point that stands for the program as written; POINT_ORIGINAL for the baseline */
+    const char *device; /* its name, if the models are to tell recordings apart */
 };
 
 struct replay replay_create(const struct recording *recording, size_t original);

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 enum { MOST_PENDING = 48, MOST_KNOWN = MOST_PLACES - MOST_PENDING, ALWAYS_KNOWN = MOST_KNOWN / 4 };
-_Static_assert(MOST_FEATURES + FORECAST_COUNT <= MOST_AXES, "each feature and forecast needs an axis");
+_Static_assert(MOST_FEATURES + 1 + FORECAST_COUNT <= MOST_AXES, "each feature, precedent and forecast needs an axis");
 
 /* Targets level off at this many times the median's slowdown, and never within the noise of timing. */
 static const float warp_width = 1.4F;
@@ -24,29 +24,44 @@ static const float exploration = 1.25F;
 /* In standard deviations: one of the pending trials will probably beat its prediction. */
 static const float pending_gain = 0.4F;
 
+/* A precedent levels off like a target. It is an axis too, so that trials can show where it misleads. */
+#include <stdlib.h>
+#define K(n, d) (getenv(n) ? (float)atof(getenv(n)) : d)
+#define precedent_width K("PW", 0.7F)
+#define precedent_weight K("PE", 0.3F)
+#define precedent_promise K("PP", 2.0F)
+
 /* Later trials change the weights less, and make each step dearer. */
 enum { FEWEST_FIT_STEPS = 2, EXTRA_FIT_STEPS = 20, PLACES_THAT_HALVE_STEPS = 50 };
 
 struct model {
     struct features features;
     struct steering steering;
+    struct precedent precedent;
     struct process process;
     struct attempt known[MOST_KNOWN]; /* from the best down, with failures last */
     size_t measured;
     float goal; /* the target to beat */
 };
 
-struct model *model_create(const struct space *space) {
+/* The axes are the features, then the precedent if there is one, then the forecasts. */
+static unsigned first_forecast(const struct model *model) {
+    return model->features.count + (model->precedent.slowdown != NULL);
+}
+
+struct model *model_create(const struct space *space, struct precedent precedent) {
     struct model *model = calloc(1, sizeof *model);
     if (!model || !features_build(&model->features, space)) {
         model_destroy(model);
         return NULL;
     }
-    model->process.axis_count = model->features.count;
+    model->precedent = precedent;
     for (unsigned axis = 0; axis < model->features.count; axis++)
         model->process.axes[axis].expected_weight = model->features.items[axis].weight;
     for (unsigned axis = 0; axis < FORECAST_COUNT; axis++)
-        model->process.axes[model->features.count + axis].expected_weight = steering_weight(axis);
+        model->process.axes[first_forecast(model) + axis].expected_weight = steering_weight(axis);
+    if (precedent.slowdown)
+        model->process.axes[model->features.count].expected_weight = precedent_weight;
     return model;
 }
 
@@ -98,16 +113,6 @@ static float quantile(const float *sorted, size_t count, float share) {
                              : sorted[count - 1];
 }
 
-static void standardize(float *values, size_t count) {
-    float mean = 0, variance = 0;
-    for (size_t at = 0; at < count; at++)
-        mean += values[at] / (float)count;
-    for (size_t at = 0; at < count; at++)
-        variance += (values[at] - mean) * (values[at] - mean) / (float)count;
-    for (size_t at = 0; at < count; at++)
-        values[at] = variance > 1e-10F ? (values[at] - mean) / sqrtf(variance) : 0;
-}
-
 /* The logarithm of each cost over the best. If that is 0, all are first raised by the least that is not. */
 static void measure_slowdowns(const struct attempt *ranked, size_t count, float *slowdowns) {
     double offset = 0;
@@ -135,14 +140,19 @@ static void set_targets(struct model *model) {
     }
     for (size_t rank = count; rank < model->process.known; rank++)
         targets[rank] = failure;
-    standardize(targets, model->process.known);
+    process_standardize(&model->process);
 }
 
 /* Writes the point's coordinates, and returns the hunch about its target. */
 static float locate(const struct model *model, size_t point, float *coordinates) {
     float promise = features_locate(&model->features, point, coordinates);
     if (model->steering.is_active)
-        promise += steering_locate(&model->steering, model->features.space, point, coordinates + model->features.count);
+        promise += steering_locate(&model->steering, model->features.space, point, coordinates + first_forecast(model));
+    if (model->precedent.slowdown) {
+        float slowness = tanhf((float)model->precedent.slowdown(model->precedent.context, point) / precedent_width);
+        coordinates[model->features.count] = slowness;
+        promise -= precedent_promise * slowness;
+    }
     return -promise;
 }
 
@@ -166,7 +176,7 @@ bool model_fit(struct model *model, const struct history *history, uint64_t *ran
         return false;
     set_targets(model);
     steering_fit(&model->steering, model->features.space, model->known, model->measured);
-    process->axis_count = model->features.count + (model->steering.is_active ? FORECAST_COUNT : 0);
+    process->axis_count = first_forecast(model) + (model->steering.is_active ? FORECAST_COUNT : 0);
     process->count = 0;
     for (size_t rank = 0; rank < process->known; rank++)
         add_place(model, model->known[rank].point);

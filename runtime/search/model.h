@@ -2,9 +2,10 @@
 #pragma once
 #include "core/space.h"
 #include "search/history.h"
+#include "search/precedent.h"
 
 /* Null for lack of memory. */
-struct model *model_create(const struct space *space);
+struct model *model_create(const struct space *space, struct precedent precedent);
 void model_destroy(struct model *model);
 
 /* False for lack of memory. */

@@ -120,6 +120,17 @@ static void learn_weights(struct process *process, unsigned steps, uint64_t *ran
     }
 }
 
+struct belief process_standardize(struct process *process) {
+    float *targets = process->targets, count = (float)process->known, mean = 0, variance = 0;
+    for (size_t at = 0; at < process->known; at++)
+        mean += targets[at] / count;
+    for (size_t at = 0; at < process->known; at++)
+        variance += (targets[at] - mean) * (targets[at] - mean) / count;
+    for (size_t at = 0; at < process->known; at++)
+        targets[at] = variance > 1e-10F ? (targets[at] - mean) / sqrtf(variance) : 0;
+    return (struct belief){mean, sqrtf(variance)};
+}
+
 void process_fit(struct process *process, unsigned steps, uint64_t *random) {
     memset(process->distances, 0, process->count * sizeof *process->distances);
     for (struct axis *axis = process->axes; axis < process->axes + process->axis_count; axis++) {

@@ -31,6 +31,8 @@ struct belief {
     float mean, deviation;
 };
 
+/* Gives the targets a mean of 0 and a variance of 1, and returns what they had. */
+struct belief process_standardize(struct process *process);
 /* Moves the axes' weights towards those that explain the targets, in `steps` random steps, and prepares to predict. */
 void process_fit(struct process *process, unsigned steps, uint64_t *random);
 struct belief process_predict(const struct process *process, const float *coordinates, float hunch);

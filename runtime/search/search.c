@@ -32,7 +32,7 @@ struct search *search_create(struct search_terms terms) {
     search->terms = terms;
     search->walk = (struct walk){size, 0, wants_model || terms.strategy == STRATEGY_RANDOM, terms.seed};
     search->pool.walk = (struct walk){size, 0, true, terms.seed};
-    search->model = wants_model ? model_create(terms.space) : NULL;
+    search->model = wants_model ? model_create(terms.space, terms.precedent) : NULL;
     search->random = terms.seed;
     return search;
 }

@@ -2,6 +2,7 @@
  * the same seed and the same answers give the same proposals. */
 #pragma once
 #include "core/space.h"
+#include "search/precedent.h"
 
 enum strategy { STRATEGY_AUTO, STRATEGY_EXHAUSTIVE, STRATEGY_RANDOM };
 
@@ -12,6 +13,7 @@ struct search_terms {
     /* Whether a point is worth proposing at all, as far as that shows without compiling or running it. */
     bool (*allows)(void *context, size_t point);
     void *context;
+    struct precedent precedent;
 };
 
 enum proposal {

@@ -14,7 +14,7 @@ static const char *const modes[] = {"tune", "use", "retune", "off", NULL};
 static const char *const strategies[] = {"auto", "exhaustive", "random", NULL};
 static const char *const verbosities[] = {"summary", "quiet", "trials", NULL};
 static const char *const turn_scopes[] = {"machine", "folder", NULL};
-static const char *const counter_uses[] = {"auto", "off", NULL};
+static const char *const switches[] = {"auto", "off", NULL};
 
 static const char *value_of(const char *name) {
     const char *value = getenv(name);
@@ -95,7 +95,8 @@ struct settings settings_read(void) {
     settings.mode = read_word(&settings, "GPUTUNE_MODE", modes);
     settings.strategy = read_word(&settings, "GPUTUNE_SEARCH", strategies);
     settings.verbosity = read_word(&settings, "GPUTUNE_LOG", verbosities);
-    settings.reads_counters = read_word(&settings, "GPUTUNE_COUNTERS", counter_uses) == 0;
+    settings.reads_counters = read_word(&settings, "GPUTUNE_COUNTERS", switches) == 0;
+    settings.predicts = read_word(&settings, "GPUTUNE_PREDICT", switches) == 0;
     settings.shares_turns = read_word(&settings, "GPUTUNE_TURNS", turn_scopes) == 0;
     settings.nvcc = path_format("%s", value_of("GPUTUNE_NVCC") ?: "");
     read_numbers(&settings);

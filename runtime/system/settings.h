@@ -13,7 +13,7 @@ struct settings {
     enum mode mode;
     enum strategy strategy;
     enum verbosity verbosity;
-    bool reads_counters;
+    bool reads_counters, predicts;
     bool shares_turns; /* with tuners that have another folder */
     double budget_s, compile_timeout_s, cache_bytes;
     unsigned jobs;

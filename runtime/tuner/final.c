@@ -11,7 +11,6 @@ static const double finalist_margin = 1.25;
 
 /* Values of a metric that lie this near the least count as equal, and then time decides. */
 static const double metric_margin = 1.015;
-static const double compile_wait_s = 1;
 /* Counting the floating-point operations of a launch this long takes nearly a tenth of the budget. */
 static const double operations_budget_share = 0.001;
 
@@ -55,13 +54,6 @@ static struct result *fastest_outsider(const struct final *final) {
     return fastest;
 }
 
-static bool compile_again(struct runner *runner, size_t point) {
-    bool goes_on = runner->operations->order(runner, point);
-    while (goes_on && runner->operations->is_compiling(runner, point))
-        goes_on = runner->operations->await_code(runner, compile_wait_s);
-    return goes_on;
-}
-
 /* A stored result may be of a launch that the point no longer gives, if the budget ended screening before it. */
 static bool admit(struct final *final, struct result *result) {
     struct runner *runner = final->progress->tuning->runner;
@@ -73,7 +65,8 @@ static bool admit(struct final *final, struct result *result) {
     }
     if (candidate.is_on_demand && !candidate.lacks_code)
         runner->operations->inspect(runner, result->point, &candidate); /* it may be damaged */
-    if ((candidate.lacks_code && !compile_again(runner, result->point)) || !progress_validate(final->progress, result))
+    if ((candidate.lacks_code && !progress_compile(final->progress, result->point)) ||
+        !progress_validate(final->progress, result))
         return false;
     if (result->status == STATUS_OK)
         final->entrants[final->count++].result = result;
@@ -175,7 +168,7 @@ void final_count_ahead(struct progress *progress) {
     progress->has_counted_ahead = true;
 }
 
-bool hold_final(struct progress *progress) {
+bool hold_final(struct progress *progress, bool reads_counters) {
     const struct tuning *tuning = progress->tuning;
     struct final final = {progress, {{.result = &tuning->record->original}}, 1};
     if (!progress_start_runner(progress) || !choose_finalists(&final) || !time_in_turns(&final))
@@ -184,7 +177,7 @@ bool hold_final(struct progress *progress) {
     /* A runner-up that came late is not worth turning the profiler on again. */
     bool has_enough =
         progress->has_counted_ahead && has_all_counters(record_find(tuning->record, tuning->record->winner));
-    if (tuning->reads_counters && !has_enough)
+    if (reads_counters && !has_enough)
         read_counters(&final);
     return true;
 }

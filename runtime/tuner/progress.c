@@ -3,6 +3,8 @@
 #include "core/statistics.h"
 #include <math.h>
 
+static const double compile_wait_s = 1;
+
 bool progress_sample_briefly(struct progress *progress, struct result *result) {
     struct runner *runner = progress->tuning->runner;
     struct samples samples = {0};
@@ -34,6 +36,14 @@ bool progress_start_runner(struct progress *progress) {
         store_forget(tuning->store, &tuning->keys);
     progress->has_started = true;
     return true;
+}
+
+bool progress_compile(struct progress *progress, size_t point) {
+    struct runner *runner = progress->tuning->runner;
+    bool goes_on = runner->operations->order(runner, point);
+    while (goes_on && runner->operations->is_compiling(runner, point))
+        goes_on = runner->operations->await_code(runner, compile_wait_s);
+    return goes_on;
 }
 
 bool progress_validate(struct progress *progress, struct result *result) {

@@ -1,10 +1,11 @@
 /* One attempt at tuning while it lasts, and the steps that both of its rounds take. */
 #pragma once
-#include "tuner/tuner.h"
+#include "tuner/advice.h"
 
 struct progress {
     const struct tuning *tuning;
     const char *metric; /* to minimize; null for time, and once the metric has proved unreadable */
+    struct advice advice;
     struct index by_identity;
     double best_us;
     bool has_started, was_cut_short, has_counted_ahead;
@@ -12,6 +13,8 @@ struct progress {
 
 /* Those that return false have met an obstacle. */
 bool progress_start_runner(struct progress *progress);
+/* Orders the point's code, and waits for it. */
+bool progress_compile(struct progress *progress, size_t point);
 /* Counts the variant as a trial, the first time. */
 bool progress_validate(struct progress *progress, struct result *result);
 bool progress_sample_briefly(struct progress *progress, struct result *result);

@@ -103,15 +103,18 @@ static bool is_compiling(const struct screening *screening, size_t point) {
     return false;
 }
 
-/* The original's own point, the winners that are compiled in, and those of other shapes. */
+/* The original's own point, the models' choices, the winners that are compiled in, and those of other shapes. */
 static bool consider_favourites(struct screening *screening) {
     const struct tuning *tuning = screening->progress->tuning;
     const struct space *space = &tuning->record->space;
-    size_t points[1 + MOST_FAVOURITES + MOST_NEIGHBOURS];
+    const struct advice *advice = &screening->progress->advice;
+    size_t points[1 + MOST_OPENINGS + MOST_FAVOURITES + MOST_NEIGHBOURS];
     json_t *original = space_config(space, POINT_ORIGINAL);
     bool wants_original = screening->space_size > LARGEST_ORDERED_SPACE || screening->runner->is_recorded;
     size_t count = wants_original && space_find(space, original, points);
     json_decref(original);
+    memcpy(points + count, advice->openings, advice->opening_count * sizeof *points);
+    count += advice->opening_count;
     memcpy(points + count, tuning->favourites, tuning->favourite_count * sizeof *points);
     count += tuning->favourite_count;
     count += store_neighbours(tuning->store, &tuning->keys, space, points + count, MOST_NEIGHBOURS);
@@ -241,12 +244,12 @@ bool screen_space(struct progress *progress, bool space_has_changed) {
                                   .space_size = space_size(&tuning->record->space),
                                   .fewest_trials = space_has_changed ? TRIALS_AFTER_A_CHANGE : 0};
     screening.has_model = tuning->settings->strategy == STRATEGY_AUTO && screening.space_size > LARGEST_ORDERED_SPACE;
-    screening.steering =
-        (struct steering){.progress = progress,
-                          .search = search_create((struct search_terms){
-                              &tuning->record->space, tuning->settings->strategy, tuning->seed, allows, &screening}),
-                          .uses_counters = screening.has_model && tuning->reads_counters,
-                          .began_s = clock_now_s()};
+    screening.steering = (struct steering){
+        .progress = progress,
+        .search = search_create((struct search_terms){&tuning->record->space, tuning->settings->strategy, tuning->seed,
+                                                      allows, &screening, advice_precedent(&progress->advice)}),
+        .uses_counters = screening.has_model && tuning->reads_counters,
+        .began_s = clock_now_s()};
     bool is_whole = screening.steering.search ? recall_results(&screening) && consider_favourites(&screening) &&
                                                     follow_search(&screening) && let_first_round_end(&screening)
                                               : obstruct_no_memory(&tuning->runner->obstacle);

@@ -3,6 +3,8 @@
 #include "log/console.h"
 #include "tuner/final.h"
 #include "tuner/screening.h"
+#include "tuner/shortcut.h"
+#include <math.h>
 
 static void adopt(struct record *record, const struct stored_decision *stored) {
     record->winner = stored->winner;
@@ -77,9 +79,6 @@ static bool has_put_off_a_trial(const struct record *record) {
 
 static bool search_and_decide(struct progress *progress, const struct stored_decision *stored) {
     struct record *record = progress->tuning->record;
-    struct runner *runner = progress->tuning->runner;
-    if (runner->operations->situate)
-        runner->operations->situate(runner, &record->situation);
     if (!screen_space(progress, stored->has_winner && !stored->is_of_this_space))
         return false;
     struct phrase search_note = record->search_note;
@@ -88,12 +87,23 @@ static bool search_and_decide(struct progress *progress, const struct stored_dec
     else if (!has_anything_to_compare(record))
         record->reason =
             phrase_format("there is no variant to try that differs from the original, compiles and can run");
-    else if (hold_final(progress))
+    else if (hold_final(progress, progress->tuning->reads_counters))
         record->decision = DECISION_TUNED;
     else
         return false;
     record->search_note = search_note;
     record->is_complete = !progress->was_cut_short && !has_put_off_a_trial(record);
+    return true;
+}
+
+static bool predict_or_search(struct progress *progress, const struct stored_decision *stored) {
+    struct record *record = progress->tuning->record;
+    progress->advice = advice_gather(progress->tuning);
+    if (!shortcut_try(progress))
+        return false;
+    if (record->decision != DECISION_PREDICTED)
+        return search_and_decide(progress, stored);
+    record->is_complete = !has_put_off_a_trial(record);
     return true;
 }
 
@@ -113,14 +123,14 @@ static bool is_settled(const struct tuning *tuning, const struct stored_decision
 
 void tuner_decide(const struct tuning *tuning) {
     struct record *record = tuning->record;
-    struct progress progress = {.tuning = tuning, .metric = tuning->metric};
+    struct progress progress = {.tuning = tuning, .metric = tuning->metric, .best_us = INFINITY};
     struct stored_decision stored = {.winner = POINT_ORIGINAL};
     bool is_obstructed = tuning->runner->obstacle.kind != OBSTACLE_NONE;
     if (tuning->settings->mode != MODE_RETUNE || is_obstructed)
         stored = store_load(tuning->store, &tuning->keys, record);
     if (is_settled(tuning, &stored, is_obstructed))
         adopt(record, &stored);
-    else if (!is_obstructed && search_and_decide(&progress, &stored))
+    else if (!is_obstructed && predict_or_search(&progress, &stored))
         store_save_decision(tuning->store, &tuning->keys, record);
     else
         give_way(tuning, &stored);
@@ -129,5 +139,6 @@ void tuner_decide(const struct tuning *tuning) {
     if (progress.metric && progress_cost(&progress, record_find(record, record->winner)) >= 0)
         record->metric = progress.metric;
     count_saved_trials(record);
+    advice_destroy(&progress.advice);
     index_clear(&progress.by_identity);
 }

@@ -1,4 +1,4 @@
-/* Decides for one site and shape: from the store if it can, and otherwise by trials. */
+/* Decides for one site and shape: from the store if it can, else by testing a prediction, else by a search. */
 #pragma once
 #include "runners/runner.h"
 #include "store/store.h"

@@ -15,6 +15,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,10 +45,11 @@ def read_space(path: Path) -> Space:
     return Space(path, path.name.rsplit("_", 1)[0], len(rows), 1000 * best_ms, has_counters)
 
 
-def replay(space: Space, seed: int, cap: int | None, counters: str = "auto") -> list[float]:
+def replay(space: Space, seed: int, cap: int | None, counters: str = "auto", after: Sequence[Path] = ()) -> list[float]:
     """Each trial's time over the best in the file, in the order tried."""
     command = [str(TREE / "bin/gputune"), "tune", "--replay", str(space.path), "--seed", str(seed)]
     command += ["--max-trials", str(cap)] if cap else []
+    command += [f"--after={path}" for path in after]
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | {"GPUTUNE_DIR": folder, "GPUTUNE_COUNTERS": counters}
         result = subprocess.run(command, env=environment, capture_output=True, text=True)
@@ -57,10 +59,10 @@ def replay(space: Space, seed: int, cap: int | None, counters: str = "auto") -> 
     return [variant["time_us"] / space.best_us if variant["status"] == "ok" else math.inf for variant in variants]
 
 
-def trials_to_near(space: Space, seed: int, counters: str) -> float:
+def trials_to_near(space: Space, seed: int, counters: str, after: Sequence[Path] = ()) -> float:
     """A longer run begins as a shorter one does, so only the seeds that need it get one."""
     for cap in FIRST_CAP, CAP:
-        for trial, ratio in enumerate(replay(space, seed, cap, counters), 1):
+        for trial, ratio in enumerate(replay(space, seed, cap, counters, after), 1):
             if ratio <= NEAR:
                 return trial
     return math.inf

@@ -19,8 +19,8 @@ void choice_end(struct choice *choice, const char *site, struct sparse_plan_name
 }
 
 static bool is_decided(const struct choice *choice) {
-    return !choice->has_fallen_back &&
-           (choice->decision.outcome == GPUTUNE_TUNED || choice->decision.outcome == GPUTUNE_CACHED);
+    return !choice->has_fallen_back && choice->decision.outcome != GPUTUNE_NOT_MET &&
+           choice->decision.outcome != GPUTUNE_NOT_TUNED;
 }
 
 static const char *reason(const struct choice *choice) {
@@ -42,9 +42,10 @@ void choice_print(const struct choice *choice) {
 }
 
 json_t *choice_json(const struct choice *choice) {
-    const char *decision = !is_decided(choice)                         ? "original"
-                           : choice->decision.outcome == GPUTUNE_TUNED ? "tuned"
-                                                                       : "cached";
+    const char *decision = !is_decided(choice)                             ? "original"
+                           : choice->decision.outcome == GPUTUNE_TUNED     ? "tuned"
+                           : choice->decision.outcome == GPUTUNE_PREDICTED ? "predicted"
+                                                                           : "cached";
     return json_pack("{ss ss sb so? sf}", "plan", choice->name.text, "decision", decision, "complete",
                      is_decided(choice) && choice->decision.is_complete, "reason", json_string(reason(choice)),
                      "elapsed_s", choice->elapsed_s);

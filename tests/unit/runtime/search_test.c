@@ -35,7 +35,7 @@ static bool allows(void *context, size_t point) {
 }
 
 static struct search *begin(enum strategy strategy, uint64_t seed) {
-    struct search *search = search_create((struct search_terms){&world.space, strategy, seed, allows, &world});
+    struct search *search = search_create((struct search_terms){&world.space, strategy, seed, allows, &world, {0}});
     assert_non_null(search);
     return search;
 }

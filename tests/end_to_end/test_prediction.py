@@ -1,0 +1,146 @@
+"""At a new shape or on a new GPU, a model's choice is validated and used, or else starts the search."""
+
+import pytest
+from predicted_program import SEARCHED, USUAL_COST, sums, teach
+from project import ON_DEMAND, query, statuses
+
+
+def test_new_size_takes_one_trial_and_is_then_cached(gpu):
+    output, site = teach(gpu, sums()).tune(SIZES=11000, ASKS=1)
+    assert (output, site["decision"], site["trials_run"], site["complete"]) == ("4 1", "predicted", 1, True)
+    prediction = site["prediction"]
+    assert prediction["config"] == site["best"]["config"] == {"STEP": 4} and not prediction["doubt"]
+    assert prediction["lowest_us"] < site["best"]["time_us"] < prediction["highest_us"] < 1.5 * prediction["lowest_us"]
+    assert "predicted  STEP=4, " in gpu.call("gputune", "log").stdout
+    output, site = gpu.tune(SIZES=11000)
+    assert (output, site["decision"], site["trials_run"]) == ("4", "cached", 0) and "predicted" in site["search_note"]
+    assert query(gpu.store, "SELECT count(*) FROM lessons") == [(5,)], "a prediction teaches nothing"
+
+
+def test_choice_that_is_wrong_at_the_new_size_is_never_used(gpu):
+    output, site = teach(gpu, sums(is_wrong="STEP == 4 && n == 11000")).tune(SIZES=11000)
+    assert (site["decision"], statuses(site)[4], len(site["variants"])) == ("tuned", "wrong", 6)
+    assert output in ("3", "5")
+
+
+def test_choice_that_is_compiled_on_demand_is_the_only_one_compiled(gpu):
+    teach(gpu, sums(), ON_DEMAND).call("gputune", "clean", "--code")
+    output, site = gpu.tune(SIZES=11000)
+    assert (output, site["decision"], site["compiles_run"]) == ("4", "predicted", 1)
+
+
+def test_without_a_compiler_the_original_runs_and_the_work_is_left(fake_gpu):
+    teach(fake_gpu, sums(), ON_DEMAND).call("gputune", "clean", "--code")
+    output, site = fake_gpu.tune(SIZES=11000, GPUTUNE_NVCC="/no/nvcc")
+    assert (output, site["decision"], site["complete"]) == ("1", "original", False)
+
+
+def test_runner_up_that_is_as_good_stands_in_for_a_wrong_choice(fake_gpu):
+    source = sums("n / 16 * (STEP == 4 ? 1 : STEP == 2 ? 1.005 : 2)", is_wrong="STEP == 4 && n == 11000")
+    output, site = teach(fake_gpu, source).tune(SIZES=11000)
+    assert (output, site["decision"], statuses(site)) == ("2", "predicted", {4: "wrong", 2: "ok"})
+
+
+def test_variant_that_was_always_wrong_gets_its_chance(fake_gpu):
+    source = sums(f"STEP == 6 ? n / 32 : {USUAL_COST}", is_wrong="STEP == 6 && n % 6")
+    output, sites = teach(fake_gpu, source).run(SIZES="11000 12000")
+    assert (output, [site["trials_run"] for site in sites]) == ("4 6", [2, 2])
+
+
+def test_original_that_is_the_best_stays_without_a_trial(fake_gpu):
+    output, site = teach(fake_gpu, sums("n / 16 * STEP")).tune(SIZES=11000)
+    assert (output, site["decision"], site["trials_run"]) == ("1", "predicted", 0)
+
+
+@pytest.mark.parametrize(
+    "cost, searched, size, doubt, winner",
+    [
+        (USUAL_COST, "4000 8000 16000", 11000, "it takes 4 finished searches, and the store has 3", "4"),
+        (USUAL_COST, "4000 4100 4200 4300", 8000, "n is far outside what was searched", "4"),
+        (USUAL_COST, "100 200 100000 200000", 5000, "no search was near enough", "4"),
+        ("n / 16 * (1 + abs(STEP - (n < 11000 ? 3 : 5)))", SEARCHED, 12000, "another variant may well be", "5"),
+        (f"n == 11000 && STEP == 4 ? n : {USUAL_COST}", SEARCHED, 11000, "another time than it foresaw", "3"),
+        (f"n == 11000 && STEP < 3 ? n / 32 / STEP : {USUAL_COST}", SEARCHED, 11000, "slower than the original", "2"),
+    ],
+    ids=range(6),
+)
+def test_doubt_brings_a_search(fake_gpu, cost, searched, size, doubt, winner):
+    output, site = teach(fake_gpu, sums(cost), sizes=searched).tune(SIZES=size)
+    assert (output, site["decision"], site["trials_run"]) == (winner, "tuned", 5)
+    assert doubt in site["prediction"]["doubt"]
+
+
+def test_settings_that_ask_for_a_search_get_one(fake_gpu):
+    teach(fake_gpu, sums())
+    for size, settings in enumerate([{"PREDICT": "off"}, {"SEARCH": "exhaustive"}, {"MODE": "retune"}], 11000):
+        site = fake_gpu.tune(SIZES=size, **{f"GPUTUNE_{name}": value for name, value in settings.items()})[1]
+        assert (site["decision"], site["trials_run"]) == ("tuned", 5)
+    assert fake_gpu.tune(SIZES=12000, GPUTUNE_MODE="use")[0] == "1", "nothing could validate the choice"
+    assert fake_gpu.tune(SIZES=12000)[1]["decision"] == "predicted"
+    assert fake_gpu.tune(SIZES=12000, GPUTUNE_SEARCH="exhaustive")[1]["trials_run"] >= 4
+
+
+def test_like_gpu_and_new_driver_need_no_search(fake_gpu):
+    teach(fake_gpu, sums())
+    for change in {"CUDA_FAKE_MODEL": 2}, {"CUDA_FAKE_DRIVER": 99000}:
+        output, site = fake_gpu.tune(SIZES=8000, **change)
+        assert (output, site["decision"]) == ("4", "predicted")
+
+
+def test_no_model_reaches_across_keys_or_an_edit(fake_gpu):
+    teach(fake_gpu, sums(clauses="key(mode)"))
+    assert fake_gpu.tune(SIZES=11000)[1]["decision"] == "predicted"
+    assert fake_gpu.tune(SIZES=11000, MODE=1)[1]["prediction"] is None
+    assert fake_gpu.tune(sums(USUAL_COST + " + 1", clauses="key(mode)"), SIZES=11000)[1]["prediction"] is None
+
+
+def test_added_value_is_tried_beside_the_choice(fake_gpu):
+    cost = f"STEP == 9 ? n / 32 : {USUAL_COST}"
+    output, site = teach(fake_gpu, sums(cost)).tune(sums(cost, steps="1..6, 9"), SIZES=11000)
+    assert (output, list(statuses(site))) == ("9", [4, 9])
+
+
+def test_cleaning_takes_the_lessons_too(fake_gpu):
+    teach(fake_gpu, sums()).call("gputune", "clean")
+    assert query(fake_gpu.store, "SELECT count(*) FROM lessons") == [(0,)]
+
+
+def test_store_of_format_3_keeps_its_decisions_and_learns_from_then_on(fake_gpu):
+    teach(fake_gpu, sums())
+    for statement in "DROP TABLE lessons", "ALTER TABLE results DROP COLUMN traits", "PRAGMA user_version = 3":
+        query(fake_gpu.store, statement)
+    assert "no search to learn from" in fake_gpu.call("gputune", "predict", "sums", "n=1", status=1).stderr
+    assert fake_gpu.tune(SIZES=8000, GPUTUNE_MODE="use")[0] == "4"
+    assert [site["decision"] for site in fake_gpu.run(SIZES="8000 9000")[1]] == ["cached", "tuned"]
+    assert query(fake_gpu.store, "SELECT count(*) FROM lessons") == [(1,)]
+
+
+BARE = """\
+#include "harness.h"
+__global__ void scale(const float *in, float *out, int n) {
+    if (thread_index() < n)
+        out[thread_index()] = 2 * in[thread_index()];
+}
+int main() {
+    int n = 1 << 20;
+    float *in = to_device(counting<float>(n)), *out = to_device(std::vector<float>(n));
+#pragma gputune
+    scale<<<n / 32, 32>>>(in, out, n);
+    return to_host(out, n)[9] != 20;
+}
+"""
+
+
+def test_directive_without_a_param_first_tries_the_shipped_models_block(gpu):
+    site = gpu.tune(BARE)[1]
+    assert site["variants"][0]["config"] == site["prediction"]["config"] != {"block_x": 32, "block_y": 1, "block_z": 1}
+    assert 0 < site["prediction"]["occupancy"] <= 1 and (site["decision"], len(site["variants"])) == ("tuned", 6)
+    assert gpu.tune(GPUTUNE_MODE="retune", GPUTUNE_PREDICT="off")[1]["prediction"] is None
+
+
+def test_store_has_the_instruction_mix_and_the_hardware(real_gpu):
+    real_gpu.tune(BARE)
+    traits = query(real_gpu.store, "SELECT json_extract(traits, '$[10]', '$[11]') FROM results WHERE time_us > 0")
+    assert traits == [("[1,1]",)] * 6, "one load and one store"
+    ((bandwidth,),) = query(real_gpu.store, "SELECT json_extract(situation, '$.hardware.bytes_per_s') FROM lessons")
+    assert 1e10 < bandwidth < 1e14
