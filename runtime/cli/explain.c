@@ -59,6 +59,9 @@ static void explain_outcome(const json_t *entry, json_t *paragraphs) {
     if (*metric && strcmp(metric, "time") != 0)
         paragraph_extend(paragraphs, "It has %g in %s, which counted before time, and the original has %g.",
                          reading_named(best, metric), metric, reading_named(original, metric));
+    if (!strcmp(field_text(entry, "decision"), "predicted"))
+        paragraph_extend(paragraphs, "That was predicted from earlier searches, and then validated and timed; "
+                                     "GPUTUNE_SEARCH=exhaustive would try the other variants.");
     if (json_is_false(json_object_get(entry, "complete")))
         paragraph_extend(paragraphs, "Tuning is unfinished, and the next run goes on.");
 }

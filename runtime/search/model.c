@@ -25,11 +25,7 @@ static const float exploration = 1.25F;
 static const float pending_gain = 0.4F;
 
 /* A precedent levels off like a target. It is an axis too, so that trials can show where it misleads. */
-#include <stdlib.h>
-#define K(n, d) (getenv(n) ? (float)atof(getenv(n)) : d)
-#define precedent_width K("PW", 0.7F)
-#define precedent_weight K("PE", 0.3F)
-#define precedent_promise K("PP", 2.0F)
+static const float precedent_width = 0.3F, precedent_weight = 0.3F, precedent_promise = 2;
 
 /* Later trials change the weights less, and make each step dearer. */
 enum { FEWEST_FIT_STEPS = 2, EXTRA_FIT_STEPS = 20, PLACES_THAT_HALVE_STEPS = 50 };

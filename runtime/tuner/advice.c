@@ -40,8 +40,6 @@ static void open_with_lessons(const struct tuning *tuning, struct advice *advice
         return;
     for (size_t place = 0; place < layout->count; place++)
         add_opening(advice, lesson_best(layout->lessons[place]));
-    for (size_t rank = 1; rank < MOST_OPENINGS && predictor_ranked(advice->predictor, rank, &point); rank++)
-        add_opening(advice, point);
 }
 
 /* The params after the block's axes are counts to unroll by, and keep their first values. */

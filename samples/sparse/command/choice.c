@@ -33,7 +33,7 @@ static const char *reason(const struct choice *choice) {
 }
 
 void choice_print(const struct choice *choice) {
-    if (is_decided(choice) && choice->decision.outcome == GPUTUNE_TUNED)
+    if (is_decided(choice) && choice->decision.outcome != GPUTUNE_CACHED)
         printf("Tuned in %.2g s: %s\n", choice->elapsed_s, choice->name.text);
     else
         printf("%s: %s\n", is_decided(choice) ? "Stored for this structure" : "Not tuned", choice->name.text);
