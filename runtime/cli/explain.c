@@ -49,9 +49,9 @@ static void explain_outcome(const json_t *entry, json_t *paragraphs) {
     if (!strcmp(field_text(entry, "decision"), "original"))
         paragraph_begin(paragraphs, "This was not tuned: %s.", field_text(entry, "reason"));
     else if (!entry_has_winner(entry))
-        paragraph_begin(paragraphs,
-                        "The original (%s) stays, at %s: no correct variant beat it by more than the noise.",
-                        original_label.text, time_text(original_us).text);
+        paragraph_begin(paragraphs, "The original (%s) stays, at %s: no correct variant %s.", original_label.text,
+                        time_text(original_us).text,
+                        entry_was_predicted(entry) ? "is expected to beat it" : "beat it by more than the noise");
     else
         paragraph_begin(paragraphs, "%s wins. It takes %s, which is %sx as fast as the original (%s, %s).",
                         config_label(json_object_get(best, "config")).text, time_text(best_us).text,
@@ -59,8 +59,8 @@ static void explain_outcome(const json_t *entry, json_t *paragraphs) {
     if (*metric && strcmp(metric, "time") != 0)
         paragraph_extend(paragraphs, "It has %g in %s, which counted before time, and the original has %g.",
                          reading_named(best, metric), metric, reading_named(original, metric));
-    if (!strcmp(field_text(entry, "decision"), "predicted"))
-        paragraph_extend(paragraphs, "That was predicted from earlier searches, and then validated and timed; "
+    if (entry_was_predicted(entry))
+        paragraph_extend(paragraphs, "There was no search: a model chose what to try, from searches at other shapes. "
                                      "GPUTUNE_SEARCH=exhaustive would try the other variants.");
     if (json_is_false(json_object_get(entry, "complete")))
         paragraph_extend(paragraphs, "Tuning is unfinished, and the next run goes on.");
@@ -79,14 +79,14 @@ static void explain_wrong_variants(const json_t *entry, json_t *paragraphs) {
 
 json_t *explain_entry(const json_t *entry) {
     json_t *paragraphs = json_array();
-    bool is_decided = strcmp(field_text(entry, "decision"), "original") != 0;
+    bool was_searched = strcmp(field_text(entry, "decision"), "original") != 0 && !entry_was_predicted(entry);
     explain_outcome(entry, paragraphs);
-    if (is_decided) {
+    if (was_searched) {
         explain_limits(entry, paragraphs);
         explain_params(entry, paragraphs);
     }
     explain_wrong_variants(entry, paragraphs);
-    if (is_decided)
+    if (was_searched)
         explain_next_step(entry, paragraphs);
     return paragraphs;
 }

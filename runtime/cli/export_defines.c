@@ -171,6 +171,8 @@ static void write_outcome(FILE *out, const json_t *entry) {
         comment(out, "The original stays; these are the values as written.");
     else if (original_us > 0)
         comment(out, "%s, %.2fx as fast as the original", time_text(best_us).text, original_us / best_us);
+    if (entry_was_predicted(entry))
+        comment(out, "This was predicted and validated; a search may find better.");
     if (is_tuned(entry) && json_is_false(json_object_get(entry, "complete")))
         comment(out, "The search is unfinished; another run may find better.");
     if (is_tuned(entry) && entry_has_winner(entry) && is_block_axis(entry, "block_x"))

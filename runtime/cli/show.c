@@ -19,7 +19,8 @@ static void show_winner(const json_t *entry) {
         page_styled(STYLE_BAD, "  not tuned  ", "%s", field_text(entry, "reason"));
     } else if (json_equal(original, best) || best_us <= 0) {
         page_line("  winner     ", "the original (%s): %s", original_label.text, time_text(original_us).text);
-        page_line("  gain       ", "none: no correct variant is faster by more than the noise");
+        page_line("  gain       ", "none: no correct variant is %s",
+                  entry_was_predicted(entry) ? "expected to be faster" : "faster by more than the noise");
     } else {
         page_styled(STYLE_GOOD, "  winner     ", "%s: %s", config_label(json_object_get(best, "config")).text,
                     time_text(best_us).text);

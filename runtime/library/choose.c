@@ -5,6 +5,7 @@
 #include "library/pause.h"
 #include "library/room.h"
 #include "runners/moment.h"
+#include <fenv.h>
 #include <string.h>
 #include <time.h>
 
@@ -223,7 +224,11 @@ void gputune_choose(const struct gputune_call *call, struct gputune_choice *choi
     if (call->abi_version > GPUTUNE_ABI_VERSION)
         return process_note(process,
                             "running the originals, because the program was built by a newer gtpp; upgrade gputune");
+    /* The program may trap on NaN or overflow, or read the flags that those raise. */
+    fenv_t environment;
+    feholdexcept(&environment);
     is_choosing = true;
     (call->abi_version < GPUTUNE_ABI_VERSION ? choose_for_older_version : choose)(process, call, choice);
     is_choosing = false;
+    fesetenv(&environment);
 }

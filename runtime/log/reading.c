@@ -1,5 +1,6 @@
 #include "log/reading.h"
 
+#include "core/record.h"
 #include <math.h>
 
 const char *field_text(const json_t *object, const char *name) {
@@ -30,4 +31,8 @@ double reading(const json_t *measured, enum metric metric) {
 bool entry_has_winner(const json_t *entry) {
     const json_t *best = json_object_get(entry, "best");
     return field_number(best, "time_us") > 0 && !json_equal(best, json_object_get(entry, "original"));
+}
+
+bool entry_was_predicted(const json_t *entry) {
+    return note_tells_of_prediction(field_text(entry, "search_note"));
 }

@@ -15,5 +15,7 @@ json_t *entry_best_config(const json_t *entry);
 /* A counter of the original, the best or a variant; NaN if it is missing. */
 double reading(const json_t *measured, enum metric metric);
 double reading_named(const json_t *measured, const char *name);
+/* In this run or an earlier one. */
+bool entry_was_predicted(const json_t *entry);
 /* Whether a variant, and not the original, is the entry's best. */
 bool entry_has_winner(const json_t *entry);

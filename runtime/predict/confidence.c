@@ -24,17 +24,17 @@ struct phrase confidence_doubt(struct predictor *predictor, const lesson_list *l
     const struct layout *layout = predictor_layout(predictor);
     const struct size *far = size_beyond(lessons, asked, most_excess);
     struct estimate slowdown = predictor_slowdown(predictor, point);
-    size_t whole = 0;
+    size_t whole = 0, nearest = 0;
     for (size_t place = 0; place < layout->count; place++)
-        whole += layout->lessons[place]->is_complete;
+        if (layout->lessons[place]->is_complete && !whole++)
+            nearest = place;
     if (whole < FEWEST_LESSONS)
-        return phrase_format("it takes %d finished searches, and the store has %zu", FEWEST_LESSONS, whole);
+        return phrase_format("it takes %d finished searches of this space, and the store has %zu", FEWEST_LESSONS,
+                             whole);
     if (far)
         return phrase_format("%s is far outside what was searched", far->name);
-    if (layout_distance(layout, layout->count, 0) > farthest)
+    if (layout_distance(layout, layout->count, nearest) > farthest)
         return phrase_format("no search was near enough, in size and kind of GPU");
-    if (!layout->lessons[0]->is_complete)
-        return phrase_format("the nearest search is unfinished");
     if (slowdown.mean + slowdown.deviation > most_loss)
         return phrase_format("another variant may well be %.0f%% faster",
                              100 * expm1(slowdown.mean + slowdown.deviation));

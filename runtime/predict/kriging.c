@@ -36,3 +36,7 @@ struct kriged krige(struct kriging *kriging) {
 double kriging_correlation(double distance) {
     return (1 + sqrt(3) * distance) * exp(-sqrt(3) * distance);
 }
+
+double kriging_smooth_correlation(double distance) {
+    return (1 + sqrt(5) * distance + 5 * distance * distance / 3) * exp(-sqrt(5) * distance);
+}

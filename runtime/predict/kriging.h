@@ -21,3 +21,5 @@ struct kriged {
 struct kriged krige(struct kriging *kriging);
 /* Matérn's, of order 3/2, for a distance in units of its reach. */
 double kriging_correlation(double distance);
+/* Likewise, of order 5/2. */
+double kriging_smooth_correlation(double distance);

@@ -14,14 +14,20 @@ struct option {
 };
 
 static const struct option bends[] = {{0.05, 0.1}, {0.15, 0.2}, {0.4, 0.3}, {1, 0.3}, {2.5, 0.1}};
-static const struct option reaches[] = {{1, 0.1}, {2.5, 0.3}, {6, 0.4}, {15, 0.2}};
+/* A bend is rough if it has steps, as where data outgrow a cache. */
+static const struct reach {
+    double value, weight;
+    bool is_rough;
+} reaches[] = {{1, 0.05, true}, {2.5, 0.2, true},   {6, 0.25, true},
+               {15, 0.1, true}, {2.5, 0.15, false}, {6, 0.25, false}};
 /* A size's quirks repeat on a like GPU. Scatter does not repeat at all, as when a size that matters was not given. */
 static const struct noise {
     double quirks, scatter, weight;
 } noises[] = {{0.015, 0.01, 0.4}, {0.05, 0.01, 0.35}, {0.15, 0.01, 0.1}, {0, 0.1, 0.1}, {0, 0.6, 0.05}};
 
 struct assumption {
-    double bend, reach;
+    double bend;
+    struct reach reach;
     struct noise noise;
 };
 
@@ -36,7 +42,9 @@ static double covariance(const struct layout *layout, struct assumption assumed,
                                                device_correlation(layout, layout->count, row) -
                                                device_correlation(layout, layout->count, column));
     return constant_variance + slope_variance * layout->products[row][column] +
-           assumed.bend * assumed.bend * kriging_correlation(distance / assumed.reach) +
+           assumed.bend * assumed.bend *
+               (assumed.reach.is_rough ? kriging_correlation
+                                       : kriging_smooth_correlation)(distance / assumed.reach.value) +
            shared_error * (1 + kriging_correlation(distance / transfer_reach)) / 2 +
            pow(assumed.noise.quirks, 2) * layout_quirk_correlation(layout, row, column) +
            (row == column ? pow(assumed.noise.scatter, 2) : 0);
@@ -58,9 +66,10 @@ struct estimate level_estimate(const struct layout *layout, const double *best_u
     struct kriged results[ASSUMPTIONS];
     double scores[ASSUMPTIONS], top_score = -INFINITY, total = 0, mean = 0, square = 0;
     for (size_t at = 0; at < ASSUMPTIONS; at++) {
-        struct option bend = bends[at % COUNT_OF(bends)], reach = reaches[at / COUNT_OF(bends) % COUNT_OF(reaches)];
+        struct option bend = bends[at % COUNT_OF(bends)];
+        struct reach reach = reaches[at / COUNT_OF(bends) % COUNT_OF(reaches)];
         struct noise noise = noises[at / COUNT_OF(bends) / COUNT_OF(reaches)];
-        results[at] = krige_under(layout, best_us, (struct assumption){bend.value, reach.value, noise});
+        results[at] = krige_under(layout, best_us, (struct assumption){bend.value, reach, noise});
         scores[at] =
             log(bend.weight * reach.weight * noise.weight) - (results[at].misfit + results[at].log_determinant) / 2;
         top_score = fmax(top_score, scores[at]);

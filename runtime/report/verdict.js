@@ -6,7 +6,7 @@ function headline(entry) {
     if (entry.decision === 'original')
         return ['Not tuned', entry.reason];
     if (!entry.hasWinner)
-        return ['The original stays', 'no correct variant beats it by more than the noise'];
+        return ['The original stays', 'no correct variant that was tried beats it by more than the noise'];
     if (gain === null)
         return [timeText(entry.best.timeUs), 'the original was not timed'];
     return [ratioText(gain), 'as fast as the original'];

@@ -1,11 +1,12 @@
 #include "store/lessons.h"
 
+#include "search/stop.h"
 #include "store/database.h"
 #include "store/texts.h"
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_RECALLED = 256, MOST_RESULTS = 1024 };
+enum { MOST_RECALLED = 256, FASTEST_RESULTS = 128, SAMPLED_RESULTS = 256 };
 
 bool lesson_insert(struct store *store, const struct store_keys *keys, const struct record *record) {
     if (record->decision != DECISION_TUNED || !*record->situation.hardware.name)
@@ -41,11 +42,14 @@ subject_list store_subjects(struct store *store) {
     subject_list subjects = {0};
     if (!has_lessons(store))
         return subjects;
-    sqlite3_stmt *rows = database_query(
-        store, "SELECT kin, site, kind, params, max(rowid) FROM lessons GROUP BY site, kind ORDER BY site, kind", "");
+    sqlite3_stmt *rows =
+        database_query(store,
+                       "SELECT kin, site, kind, params, (SELECT space FROM decisions WHERE context = lessons.context "
+                       "ORDER BY rowid DESC), max(rowid) FROM lessons GROUP BY site, kind ORDER BY site, kind",
+                       "");
     for (struct subject *subject; database_next_row(store, rows) && (subject = LIST_ADD(subjects));)
         *subject =
-            (struct subject){column_key(rows, 0), phrase_format("%s", column_text(rows, 1)),
+            (struct subject){column_key(rows, 0), column_key(rows, 4), phrase_format("%s", column_text(rows, 1)),
                              phrase_format("%s", column_text(rows, 2)), json_loads(column_text(rows, 3), 0, NULL)};
     sqlite3_finalize(rows);
     return subjects;
@@ -70,11 +74,14 @@ static lesson_list read_lessons(struct store *store, sqlite3_stmt *rows) {
     return lessons;
 }
 
-lesson_list store_lessons(struct store *store, struct digest kin) {
-    return read_lessons(store, database_query(store,
-                                              "SELECT context, situation, is_complete FROM lessons WHERE kin = ? "
-                                              "ORDER BY rowid DESC LIMIT ?",
-                                              "ki", kin, (int64_t)MOST_RECALLED));
+lesson_list store_lessons(struct store *store, struct digest kin, const struct space *space, struct digest space_key) {
+    return read_lessons(
+        store,
+        database_query(
+            store,
+            "SELECT context, situation, is_complete AND (? OR EXISTS (SELECT * FROM decisions WHERE context = "
+            "lessons.context AND space = ? AND is_complete)) FROM lessons WHERE kin = ? ORDER BY rowid DESC LIMIT ?",
+            "ikki", (int64_t)(space_size(space) <= LARGEST_SMALL_SPACE), space_key, kin, (int64_t)MOST_RECALLED));
 }
 
 lesson_list store_devices(struct store *store) {
@@ -91,9 +98,11 @@ lesson_list store_devices(struct store *store) {
 bool store_fill_lesson(struct store *store, const struct space *space, struct lesson *lesson) {
     sqlite3_stmt *rows = database_query(
         store,
-        "SELECT config, status, time_us, traits, is_original FROM results WHERE context = ? AND status NOT IN "
-        "('infeasible', 'skipped') ORDER BY is_original DESC, config != '', status != 'ok', time_us LIMIT ?",
-        "ki", lesson->context, (int64_t)MOST_RESULTS);
+        "SELECT config, status, time_us, traits, is_original FROM (SELECT rowid AS row, count(*) OVER () AS total, "
+        "row_number() OVER (ORDER BY is_original DESC, config != '', status != 'ok', time_us) AS place FROM results "
+        "WHERE context = ? AND status NOT IN ('infeasible', 'skipped')) JOIN results ON results.rowid = row "
+        "WHERE place <= ? OR place % (1 + total / ?) = 0 ORDER BY place",
+        "kii", lesson->context, (int64_t)FASTEST_RESULTS, (int64_t)SAMPLED_RESULTS);
     bool has_memory = true;
     while (has_memory && database_next_row(store, rows)) {
         struct sample sample = {.status = status_named(column_text(rows, 1)),

@@ -5,7 +5,7 @@
 
 /* A site's code, with one instance of its template and one value of each key. */
 struct subject {
-    struct digest kin;
+    struct digest kin, space;
     struct phrase site, kind;
     json_t *params; /* the names and their lists of values, as the latest search had them */
 };
@@ -16,9 +16,11 @@ typedef LIST(struct subject) subject_list;
 subject_list store_subjects(struct store *store);
 void subjects_destroy(subject_list *subjects);
 
-/* The latest lessons, without their samples. */
-lesson_list store_lessons(struct store *store, struct digest kin);
-/* Adds the results that are points of the space: the fastest, if there are very many. False for lack of memory. */
+/* The latest lessons, without their samples. In a large space, one of other values or requirements counts as
+ * unfinished; in a small one, what it lacks can simply be tried. */
+lesson_list store_lessons(struct store *store, struct digest kin, const struct space *space, struct digest space_key);
+/* Adds the results that are points of the space: of very many, the fastest and a sample of the rest. False for lack of
+ * memory. */
 bool store_fill_lesson(struct store *store, const struct space *space, struct lesson *lesson);
 /* A list of situations, one for each GPU that has taught a lesson, from the latest back. It has no samples. */
 lesson_list store_devices(struct store *store);

@@ -10,7 +10,7 @@ static void recall_lessons(const struct tuning *tuning, struct advice *advice) {
     const struct record *record = tuning->record;
     lesson_list *lessons = &advice->lessons;
     size_t kept = 0;
-    *lessons = store_lessons(tuning->store, tuning->keys.kin);
+    *lessons = store_lessons(tuning->store, tuning->keys.kin, &record->space, tuning->keys.space);
     LIST_EACH (lesson, *lessons)
         if (!digest_equal(lesson->context, tuning->keys.context))
             lessons->items[kept++] = *lesson;

@@ -7,7 +7,7 @@
 enum { MOST_OPENINGS = 4 };
 
 struct advice {
-    lesson_list lessons;
+    lesson_list lessons;                           /* of other shapes */
     struct predictor *predictor;                   /* null without lessons */
     size_t openings[MOST_OPENINGS], opening_count; /* points to try first */
 };

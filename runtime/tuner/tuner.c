@@ -99,7 +99,7 @@ static bool search_and_decide(struct progress *progress, const struct stored_dec
 static bool predict_or_search(struct progress *progress, const struct stored_decision *stored) {
     struct record *record = progress->tuning->record;
     progress->advice = advice_gather(progress->tuning);
-    if (!shortcut_try(progress))
+    if (!shortcut_try(progress, note_tells_of_prediction(stored->search_note.text)))
         return false;
     if (record->decision != DECISION_PREDICTED)
         return search_and_decide(progress, stored);

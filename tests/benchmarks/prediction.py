@@ -4,6 +4,7 @@
 search    tries every variant on this GPU, into the store in --work; take that folder to a second GPU and repeat it
 evaluate  predicts each stored size and GPU from the others; needs no GPU
 live      runs the kernels at new sizes, with a copy of that store and with an empty one
+speed     times `gputune predict` on a made-up store with more than a model reads; needs that store, and no GPU
 
 The exit status is 1 if a target is missed.
 """
@@ -11,11 +12,15 @@ The exit status is 1 if a target is missed.
 import argparse
 import json
 import os
+import random
 import shutil
+import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
+from contextlib import closing
 from pathlib import Path
 
 from bench import Result, find_device, judge
@@ -96,8 +101,39 @@ def live(work: Path) -> bool:
     return judge(loss <= MOST_LOSS, f"the choices are {loss:.1%} slower than the best, target {MOST_LOSS:.0%}")
 
 
+def add_large_site(database: sqlite3.Connection) -> None:
+    """300 searches of 1,500 trials each, in a space of 16 params."""
+    draw = random.Random(0)
+    params = {f"p{index}": [1, 2, 4] for index in range(16)}
+    (text,) = database.execute("SELECT situation FROM lessons").fetchone()
+    for lesson in range(300):
+        context, size = draw.randbytes(16), 1000.0 * 1.02**lesson
+        situation = json.dumps(json.loads(text) | {"sizes": [["n", size]]})
+        row = (context, bytes(16), situation, json.dumps(params))
+        database.execute("INSERT INTO lessons VALUES (?, ?, 'large', '', ?, ?, 1)", row)
+        for _ in range(1500):
+            config = {name: draw.choice(values) for name, values in params.items()}
+            traits = json.dumps([draw.randrange(32, 256) for _ in range(16)])
+            result = (context, json.dumps(config), size * sum(config.values()), traits)
+            database.execute("INSERT OR IGNORE INTO results VALUES (?, ?, 'ok', ?, '', NULL, 1, 0, ?)", result)
+
+
+def speed(work: Path) -> bool:
+    with tempfile.TemporaryDirectory() as scratch:
+        store = shutil.copytree(work / "store", Path(scratch, "store"))
+        with closing(sqlite3.connect(store / "store.sqlite")) as database, database:
+            add_large_site(database)
+        times_s = {}
+        for site, size in ("matmul", "n=1000"), ("large", "n=20000"):
+            began_s = time.monotonic()
+            output_of(store, TREE / "bin/gputune", "predict", site, size)
+            times_s[site] = time.monotonic() - began_s
+    finding = ", ".join(f"{site} {time_s:.3f} s" for site, time_s in times_s.items())
+    return judge(max(times_s.values()) < 1, f"reading, training and answering take {finding}; target 1 s")
+
+
 def main() -> int:
-    parts = {part.__name__: part for part in (search, evaluate, live)}
+    parts = {part.__name__: part for part in (search, evaluate, live, speed)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--work", type=Path, default=ROOT / "build/prediction")

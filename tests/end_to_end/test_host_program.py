@@ -244,3 +244,11 @@ def test_variant_that_asks_for_more_than_the_gpu_has_is_infeasible(gpu):
 def test_regions_trials_have_the_programs_signal_mask(fake_gpu):
     check = "sigset_t mask; pthread_sigmask(0, nullptr, &mask); assert(!sigismember(&mask, SIGPIPE));"
     assert fake_gpu.tune(as_region(twice(before=POSIX), before=check))[0] == "1"
+
+
+def test_floating_point_traps_and_flags_stay_the_programs_own(gpu):
+    traps = "FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW"
+    source = twice(before="#include <cfenv>", prepare=f"feenableexcept({traps});")
+    check = f"if (fegetexcept() != ({traps}) || fetestexcept({traps})) return 1;"
+    output, site = gpu.tune(source.replace("std::vector<float> result", f"{check} std::vector<float> result"))
+    assert (output, site["decision"]) == ("1", "tuned")

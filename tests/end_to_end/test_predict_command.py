@@ -38,6 +38,11 @@ def test_param_can_be_held(taught):
     assert predict(taught, "sums", "n=22000", "STEP=6")["best"]["time_us"] == pytest.approx(3 * 22000 / 16, rel=0.03)
 
 
+def test_no_confidence_is_claimed_without_a_size_that_varied(taught):
+    prediction = predict(taught, "sums", "launch.threads=1")
+    assert (prediction["not_given"], prediction["doubt"]) == (["n"], "not every size is given")
+
+
 def test_extrapolation_is_said_and_widens_the_interval(taught):
     near, far = (predict(taught, "sums", f"n={size}")["best"] for size in (22000, 10**7))
     assert far["highest_us"] / far["lowest_us"] > near["highest_us"] / near["lowest_us"]

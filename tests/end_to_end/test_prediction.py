@@ -13,7 +13,7 @@ def test_new_size_takes_one_trial_and_is_then_cached(gpu):
     assert prediction["lowest_us"] < site["best"]["time_us"] < prediction["highest_us"] < 1.5 * prediction["lowest_us"]
     assert "predicted  STEP=4, " in gpu.call("gputune", "log").stdout
     output, site = gpu.tune(SIZES=11000)
-    assert (output, site["decision"], site["trials_run"]) == ("4", "cached", 0) and "predicted" in site["search_note"]
+    assert (output, site["decision"], site["trials_run"]) == ("4", "cached", 0) and "a model" in site["search_note"]
     assert query(gpu.store, "SELECT count(*) FROM lessons") == [(5,)], "a prediction teaches nothing"
 
 
@@ -55,7 +55,7 @@ def test_original_that_is_the_best_stays_without_a_trial(fake_gpu):
 @pytest.mark.parametrize(
     "cost, searched, size, doubt, winner",
     [
-        (USUAL_COST, "4000 8000 16000", 11000, "it takes 4 finished searches, and the store has 3", "4"),
+        (USUAL_COST, "4000 8000 16000", 11000, "it takes 4 finished searches of this space, and the store has 3", "4"),
         (USUAL_COST, "4000 4100 4200 4300", 8000, "n is far outside what was searched", "4"),
         (USUAL_COST, "100 200 100000 200000", 5000, "no search was near enough", "4"),
         ("n / 16 * (1 + abs(STEP - (n < 11000 ? 3 : 5)))", SEARCHED, 12000, "another variant may well be", "5"),
@@ -98,6 +98,71 @@ def test_added_value_is_tried_beside_the_choice(fake_gpu):
     cost = f"STEP == 9 ? n / 32 : {USUAL_COST}"
     output, site = teach(fake_gpu, sums(cost)).tune(sums(cost, steps="1..6, 9"), SIZES=11000)
     assert (output, list(statuses(site))) == ("9", [4, 9])
+
+
+def test_large_space_is_predicted_only_from_searches_of_the_same_values(fake_gpu):
+    def source(last):
+        return (
+            sums("n / 16 * (STEP > 70 ? 0.25 : 1 + abs(STEP - 4))", steps=f"1..{last}")
+            .replace("#define STEP 1", "")
+            .replace("int n) {", "int n, int STEP) {")
+            .replace("ran, n);", "ran, n, STEP);")
+            .replace(", n;", ", n, STEP = 1;")
+        )
+
+    output, site = teach(fake_gpu, source(70)).tune(SIZES=11000)
+    assert (output, site["decision"], site["trials_run"]) == ("4", "predicted", 1)
+    output, site = fake_gpu.tune(source(140), SIZES=12000)
+    assert int(output) > 70 and "searches of this space, and the store has 0" in site["prediction"]["doubt"]
+
+
+CAPPED = """\
+#include "harness.h"
+__global__ void work(int *out, int *ran, int n) {
+    if (!thread_index())
+        spend_us(n / 100 + n / 10 / gridDim.x), *ran = gridDim.x, *out = n;
+}
+int main() {
+    int *out = to_device(counting<int>(1)), *ran = to_device(counting<int>(1)), cap = 1, n = setting("N", 0);
+#pragma gputune param(cap: 1, 8, 16) scratch(ran)
+    work<<<cap < n / 1000 ? cap : n / 1000, 1>>>(out, ran, n);
+    printf("%d", to_host(ran, 1)[0]);
+}
+"""
+
+
+def test_duplicate_is_tried_where_it_becomes_another_launch(fake_gpu):
+    fake_gpu.build(CAPPED)
+    for size in 3000, 4000, 6000, 8000:
+        fake_gpu.call("./app", N=size)
+    output, site = fake_gpu.tune(N=7000)
+    assert (output, site["decision"], site["trials_run"], statuses(site)[16]) == ("7", "predicted", 1, "duplicate")
+    assert fake_gpu.tune(N=10000)[0] == "10"
+
+
+def test_spent_budget_allows_one_trial(fake_gpu):
+    source = sums("n / 16 * (STEP == 1 ? 2 : 1)", is_wrong="STEP > 1 && n == 11000", clauses="require(STEP != 6)")
+    teach(fake_gpu, source)
+    site = fake_gpu.tune(SIZES=12000, GPUTUNE_BUDGET=1e-6)[1]
+    assert (site["decision"], site["complete"]) == ("predicted", True), "what cannot run needs no budget"
+    site = fake_gpu.tune(SIZES=11000, GPUTUNE_BUDGET=1e-6)[1]
+    assert (site["trials_run"], site["complete"], site["prediction"]["doubt"]) == (1, False, "the budget was spent")
+
+
+def test_predicted_winner_whose_code_is_gone_is_compiled_again_alone(fake_gpu):
+    teach(fake_gpu, sums(), ON_DEMAND).tune(SIZES=11000)
+    fake_gpu.call("gputune", "clean", "--code")
+    output, site = fake_gpu.tune(SIZES=11000)
+    assert (output, site["decision"], site["compiles_run"]) == ("4", "predicted", 1)
+
+
+def test_readers_of_the_log_say_that_there_was_no_search(fake_gpu):
+    teach(fake_gpu, sums("n / 16 * STEP"))
+    for decision in "predicted", "cached":
+        assert fake_gpu.tune(SIZES=11000)[1]["decision"] == decision
+        assert "no correct variant is expected to be faster" in fake_gpu.call("gputune", "log").stdout
+        assert "There was no search" in " ".join(fake_gpu.call("gputune", "explain").stdout.split())
+        assert "was predicted" in fake_gpu.call("gputune", "export", "--defines").stdout
 
 
 def test_cleaning_takes_the_lessons_too(fake_gpu):

@@ -26,8 +26,18 @@ static json_t *sizes_left_open(const lesson_list *lessons, const struct situatio
     return names;
 }
 
+/* Of a run, which holds no param and knows every size. */
+static struct phrase doubt_of(const struct course *course, struct predictor *predictor, const struct situation *asked,
+                              const json_t *open) {
+    size_t choice = POINT_ORIGINAL;
+    predictor_ranked(predictor, 0, &choice);
+    return json_array_size(open) ? phrase_format("not every size is given")
+                                 : confidence_doubt(predictor, &course->lessons, asked, choice);
+}
+
 json_t *answer_of(const struct subject *subject, struct course *course, struct predictor *predictor,
                   const struct situation *asked, size_t point) {
+    json_t *open = sizes_left_open(&course->lessons, asked);
     const struct layout *layout = predictor_layout(predictor);
     bool is_original = point == layout->lessons[0]->original;
     return json_pack(
@@ -37,8 +47,7 @@ json_t *answer_of(const struct subject *subject, struct course *course, struct p
         foresight_to_json(&course->space, predictor_foresee(predictor, layout->lessons[0]->original), true), "searches",
         (json_int_t)layout->count, "extrapolation",
         json_from_bytes(confidence_extrapolation(&course->lessons, asked).text), "doubt",
-        json_from_bytes(confidence_doubt(predictor, &course->lessons, asked, point).text), "not_given",
-        sizes_left_open(&course->lessons, asked));
+        json_from_bytes(doubt_of(course, predictor, asked, open).text), "not_given", open);
 }
 
 static struct phrase time_of(const json_t *foresight) {
@@ -61,7 +70,7 @@ void answer_show(const json_t *answer) {
         page_line("  original   ", "%s", time_of(json_object_get(answer, "original")).text);
     page_line("  learned    ", "from %.0f search%s", field_number(answer, "searches"),
               field_number(answer, "searches") == 1 ? "" : "es");
-    page_line("  confident  ", "%s%s", *doubt ? "no: " : "yes: a run would validate this, and not search", doubt);
+    page_line("  confident  ", "%s%s", *doubt ? "no: " : "yes: a run would test one variant, and not search", doubt);
     if (*beyond)
         page_styled(STYLE_BAD, "  warning    ", "extrapolating: %s", beyond);
     for (size_t at = 0; at < json_array_size(open); at++)

@@ -20,11 +20,11 @@ static bool add_param(struct course *course, const char *name, const json_t *lis
 bool course_open(struct course *course, struct store *store, const struct subject *subject) {
     const char *name;
     json_t *list;
-    *course = (struct course){.space = {course->params, 0, course->original_values},
-                              .lessons = store_lessons(store, subject->kin)};
+    *course = (struct course){.space = {course->params, 0, course->original_values}};
     json_object_foreach (subject->params, name, list)
         if (!add_param(course, name, list))
             return false;
+    course->lessons = store_lessons(store, subject->kin, &course->space, subject->space);
     return course->space.param_count && course->lessons.count;
 }
 
