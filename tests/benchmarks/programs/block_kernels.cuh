@@ -292,20 +292,3 @@ KERNEL(ripples) {
         out[y * side + x] = sum;
     }
 }
-
-#define FLAT_KERNELS(EACH)                                                                                             \
-    EACH(constant)                                                                                                     \
-    EACH(triad)                                                                                                        \
-    EACH(wide_copy)                                                                                                    \
-    EACH(double_scale)                                                                                                 \
-    EACH(structs)                                                                                                      \
-    EACH(filter)                                                                                                       \
-    EACH(gather) EACH(scatter_add) EACH(chase) EACH(bisect) EACH(single_polynomial) EACH(double_polynomial)            \
-        EACH(option_price) EACH(double_functions) EACH(hashing) EACH(state_32) EACH(state_72) EACH(state_140)          \
-            EACH(local_table) EACH(collatz) EACH(ragged_rows) EACH(warp_total) EACH(block_total) EACH(tree_maximum)    \
-                EACH(shared_bins) EACH(shared_lookup) EACH(nearest_centre) EACH(tiled_potential)
-#define SQUARE_KERNELS(EACH)                                                                                           \
-    EACH(outer_product)                                                                                                \
-    EACH(transpose)                                                                                                    \
-    EACH(by_columns)                                                                                                   \
-    EACH(halve) EACH(laplacian) EACH(box_blur) EACH(rotate) EACH(thin_product) EACH(julia) EACH(ripples)

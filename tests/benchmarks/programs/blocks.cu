@@ -13,9 +13,47 @@ struct kernel {
     bool is_square;
 };
 
-#define FLAT(name) {#name, name, false},
-#define SQUARE(name) {#name, name, true},
-static const kernel kernels[] = {FLAT_KERNELS(FLAT) SQUARE_KERNELS(SQUARE)};
+#define NAMED(name) #name, name
+static const kernel kernels[] = {
+    {NAMED(constant), false},
+    {NAMED(triad), false},
+    {NAMED(wide_copy), false},
+    {NAMED(double_scale), false},
+    {NAMED(structs), false},
+    {NAMED(filter), false},
+    {NAMED(gather), false},
+    {NAMED(scatter_add), false},
+    {NAMED(chase), false},
+    {NAMED(bisect), false},
+    {NAMED(single_polynomial), false},
+    {NAMED(double_polynomial), false},
+    {NAMED(option_price), false},
+    {NAMED(double_functions), false},
+    {NAMED(hashing), false},
+    {NAMED(state_32), false},
+    {NAMED(state_72), false},
+    {NAMED(state_140), false},
+    {NAMED(local_table), false},
+    {NAMED(collatz), false},
+    {NAMED(ragged_rows), false},
+    {NAMED(warp_total), false},
+    {NAMED(block_total), false},
+    {NAMED(tree_maximum), false},
+    {NAMED(shared_bins), false},
+    {NAMED(shared_lookup), false},
+    {NAMED(nearest_centre), false},
+    {NAMED(tiled_potential), false},
+    {NAMED(outer_product), true},
+    {NAMED(transpose), true},
+    {NAMED(by_columns), true},
+    {NAMED(halve), true},
+    {NAMED(laplacian), true},
+    {NAMED(box_blur), true},
+    {NAMED(rotate), true},
+    {NAMED(thin_product), true},
+    {NAMED(julia), true},
+    {NAMED(ripples), true},
+};
 static const int sides[] = {130, 360, 1000, 2800};
 
 __global__ void prepare(float *values, int count) {
