@@ -114,14 +114,18 @@ def stops_well(spaces: list[Space], seeds: range) -> bool:
     return verdict(f"{share:.0%} of runs within 2%, target {LEAST_SHARE_VERY_NEAR:.0%}", share >= LEAST_SHARE_VERY_NEAR)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def read_paths_and_seeds(parser: argparse.ArgumentParser) -> tuple[list[Path], range]:
     parser.add_argument("folder", type=Path, help="of spaces named KERNEL_DEVICE_SIZE.csv or .csv.gz")
     parser.add_argument("--seeds", type=int, default=21, help="how many runs of each space")
     parser.add_argument("--first-seed", type=int, default=0)
     options = parser.parse_args()
-    spaces = [read_space(path) for path in sorted(options.folder.glob("*.csv*"))]
-    seeds = range(options.first_seed, options.first_seed + options.seeds)
+    return sorted(options.folder.glob("*.csv*")), range(options.first_seed, options.first_seed + options.seeds)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    paths, seeds = read_paths_and_seeds(parser)
+    spaces = [read_space(path) for path in paths]
     if not spaces or not seeds:
         parser.error("there is nothing to run: no spaces in the folder, or no seeds")
     trials = {space: [trials_to_near(space, seed, "auto") for seed in seeds] for space in spaces}

@@ -8,21 +8,15 @@ The exit status is 1 if the target is missed.
 import argparse
 import statistics
 import sys
-from pathlib import Path
 
-from search import CAP, read_space, trials_to_near, verdict
+from search import CAP, read_paths_and_seeds, read_space, trials_to_near, verdict
 
 MOST_SHARE = 0.5
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="of spaces named KERNEL_DEVICE_SIZE.csv or .csv.gz")
-    parser.add_argument("--seeds", type=int, default=21, help="how many runs of each space")
-    parser.add_argument("--first-seed", type=int, default=0)
-    options = parser.parse_args()
-    paths = sorted(options.folder.glob("*.csv*"))
-    seeds = range(options.first_seed, options.first_seed + options.seeds)
+    paths, seeds = read_paths_and_seeds(parser)
     shares = []
     print(f"{'median trials to within 5%':<28}{'other GPUs':>11}{'cold':>6}{'warm':>6}{'share':>7}")
     for path in paths:
