@@ -20,7 +20,8 @@ LINK = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(fil
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
 PARSERS = $(patsubst grammar/%.y,$(BUILD)/grammar/%.tab,$(wildcard grammar/*.y))
 HEADERS = $(patsubst runtime/%,$(BUILD)/%,$(shell find runtime/include -type f))
-PRODUCT = bin/gtpp bin/gputune lib/libgputune.so libexec/gputune-worker libexec/gputune-builder $(HEADERS:$(BUILD)/%=%)
+PRODUCT = bin/gtpp bin/gputune lib/libgputune.so libexec/gputune-worker libexec/gputune-builder libexec/gputune-reader \
+	$(HEADERS:$(BUILD)/%=%)
 SAMPLES = $(patsubst %.cu,$(BUILD)/%,$(wildcard samples/*.cu))
 
 all: $(addprefix $(BUILD)/,$(PRODUCT))
@@ -35,6 +36,8 @@ $(BUILD)/has-needs:
 
 $(BUILD)/bin/gtpp: $(BUILD)/preprocessor/driver/main.o $(BUILD)/translator.a
 	$(LINK)
+$(BUILD)/libexec/gputune-reader: $(call objects,preprocessor/reader/*.c) $(BUILD)/translator.a
+	$(LINK)
 $(BUILD)/bin/gputune: $(call objects,runtime/cli/*.c runtime/cli/*/*.c) $(BUILD)/runtime.a
 	$(LINK)
 $(BUILD)/libexec/gputune-worker: $(call objects,runtime/worker/*.c) $(BUILD)/runtime.a
@@ -46,7 +49,8 @@ $(BUILD)/libexec/gputune-trainer: $(call objects,runtime/trainer/*.c) $(BUILD)/r
 $(BUILD)/lib/libgputune.so: $(call objects,runtime/library/*.c) $(BUILD)/runtime.a
 	$(LINK) -shared -Wl,-soname,libgputune.so,-z,nodelete,-z,defs
 
-$(BUILD)/translator.a: $(filter-out %/main.o,$(call objects,preprocessor/*/*.c)) $(PARSERS:=.o) $(BUILD)/grammar/scanner.o
+$(BUILD)/translator.a: $(filter-out %/main.o $(BUILD)/preprocessor/reader/%,$(call objects,preprocessor/*/*.c)) \
+	$(PARSERS:=.o) $(BUILD)/grammar/scanner.o
 $(BUILD)/runtime.a: $(call objects,$(patsubst %,runtime/%/*.c,core search predict system cache store log compile gpu bench capture runners tuner))
 $(BUILD)/%.a:
 	rm -f $@ && $(AR) qcs $@ $^
@@ -148,6 +152,8 @@ install: all
 dist: all
 	rm -rf $(BUILD)/dist && $(MAKE) -s install DESTDIR= PREFIX=$(BUILD)/dist/$(PACKAGE)
 	tar -czf $(BUILD)/$(PACKAGE).tar.gz --owner=0 --group=0 -C $(BUILD)/dist $(PACKAGE) && rm -rf $(BUILD)/dist
+vsix:
+	@$(MAKE) -C preprocessor/editor BUILD=$(abspath $(BUILD)) VERSION=$(VERSION)
 clean:
 	rm -rf $(BUILD)
 
@@ -155,7 +161,7 @@ clean:
 print-%:
 	@:$(info $($*))
 
-.PHONY: all setup needs block-model samples sparse demo unit-test thread-sanitized test bench install dist clean
+.PHONY: all setup needs block-model samples sparse demo unit-test thread-sanitized test bench install dist vsix clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 -include $(wildcard $(BUILD)/grammar/*.d $(BUILD)/preprocessor/*/*.d $(BUILD)/runtime/*/*.d $(BUILD)/runtime/*/*/*.d \

@@ -24,7 +24,7 @@ void directive_grammar_error(struct directive_reader *reader, const char *messag
 }
 
 %token END 0 "end of line"
-%token <struct span> CLAUSE "clause name" ATOM "expression" DOTS "'..'" BY "'by'"
+%token <struct span> CLAUSE "clause name" ATOM "expression" DOTS "'..'" BY "'by'" TEST "'test'"
 %token <struct span> '(' ')' '[' ']' '{' '}' ',' ':' '?'
 %type <struct span> expression term
 %type <struct argument> argument value
@@ -41,6 +41,8 @@ clause:
     CLAUSE '(' arguments ')'        { directive_add_clause(reader, $1.first, $3); }
   | CLAUSE '(' ')'                  { directive_add_clause(reader, $1.first, (argument_list){0}); }
   | CLAUSE '(' arguments ',' ')'    { REFUSE($4, "nothing follows this comma"); }
+  | TEST                            { directive_mark_test(reader, $1.first); }
+  | TEST '('                        { REFUSE($2, "'test' takes no parentheses; clauses follow it, as in test size(n: 1000)"); }
 
 arguments:
     argument                        { $$ = (argument_list){0}; VECTOR_PUSH(directive_arena(reader), $$, $1); }

@@ -92,6 +92,17 @@ static void add_kernel_directive(struct analysis *analysis, const struct directi
                         "the kernel's directive above the macro's use, in braces");
 }
 
+/* A test is for gputune run. It says nothing of the program's own launches, where its names may mean nothing. */
+static void add_test(struct unit *unit, const struct directive *directive, const struct symbol *kernel) {
+    if (directive->unroll_clause)
+        loop_read(unit, directive);
+    else if (kernel)
+        VECTOR_PUSH(unit->arena, unit->tests, directive);
+    else
+        report_error(unit->diagnostics, directive->test.word->where,
+                     "a test stands directly above a __global__ function, or above its 'template' line");
+}
+
 /* Takes out the directives that are no site themselves, and those that are unsound. */
 static void sort_directive(struct analysis *analysis, struct sighting *sighting) {
     const struct directive *directive = sighting->directive;
@@ -99,11 +110,13 @@ static void sort_directive(struct analysis *analysis, struct sighting *sighting)
     VECTOR_EACH (line, directive->lines)
         VECTOR_PUSH(analysis->unit->arena, analysis->plan->directive_lines, directive_line_location(*line));
     bool is_usable = is_sound(analysis->unit, directive);
-    if (is_usable && directive->unroll_clause && loop_read(analysis->unit, directive))
+    if (is_usable && directive->test.word)
+        add_test(analysis->unit, directive, kernel);
+    else if (is_usable && directive->unroll_clause && loop_read(analysis->unit, directive))
         VECTOR_PUSH(analysis->unit->arena, analysis->loops, {directive, directive->lines.items[0], false});
     else if (is_usable && !directive->unroll_clause && kernel)
         add_kernel_directive(analysis, directive, kernel);
-    if (!is_usable || directive->unroll_clause || kernel)
+    if (!is_usable || directive->test.word || directive->unroll_clause || kernel)
         sighting->directive = NULL;
 }
 
@@ -130,7 +143,7 @@ static void examine(struct analysis *analysis, const struct sighting *sighting) 
     }
 }
 
-/* A header's directive may be meant for another file that includes it. */
+/* A header's directive may be meant for another file that includes it, and a loop's for a test. */
 static void report_idle_directives(const struct analysis *analysis) {
     struct unit *unit = analysis->unit;
     VECTOR_EACH (entry, analysis->kernels)
@@ -140,7 +153,7 @@ static void report_idle_directives(const struct analysis *analysis) {
                          "kernel is launched",
                          entry->kernel->text);
     VECTOR_EACH (loop, analysis->loops)
-        if (!loop->is_reached && loop->line->where.source == unit->main->source)
+        if (!loop->is_reached && !unit->tests.count && loop->line->where.source == unit->main->source)
             report_error(
                 unit->diagnostics, loop->directive->unroll_clause->where,
                 "no site reaches this loop; put a directive above the launch too, even a bare '#pragma gputune'");

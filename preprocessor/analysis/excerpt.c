@@ -104,7 +104,24 @@ static const char *text_of(struct arena *arena, struct line line) {
     return arena_copy_text(arena, text_string(&text), length < LONGEST_LINE ? length : LONGEST_LINE);
 }
 
+/* The file and line that the compiler would name, which #line can change. */
+static struct plan_line line_at(const struct unit *unit, struct location where, const char *text) {
+    size_t true_number = source_line(where.source, where.begin);
+    struct plan_line line = {where.source->path, true_number, text};
+    VECTOR_EACH (renumbering, unit->renumberings) {
+        const struct token *mark = *renumbering;
+        if (mark->where.source != where.source || mark->where.begin >= where.begin)
+            continue;
+        line.number = strtoul(mark[2].symbol->text, NULL, 10) + true_number - line_of(mark + 2) - 1;
+        const char *name = mark[3].symbol->text;
+        if (mark[3].kind == TOKEN_LITERAL && name[0] == '"' && !mark[3].symbol->is_unterminated)
+            line.path = arena_copy_text(unit->arena, name + 1, strlen(name) - 2);
+    }
+    return line;
+}
+
 void excerpt_plan(struct site *site) {
+    site->plan->place = line_at(site->unit, site->plan->statement, NULL);
     struct excerpt excerpt = {.site = site};
     VECTOR_EACH (line, site->directive->lines)
         add_preprocessor_line(&excerpt, *line);
@@ -120,5 +137,5 @@ void excerpt_plan(struct site *site) {
         qsort(excerpt.lines.items, excerpt.lines.count, sizeof *excerpt.lines.items, by_place);
     VECTOR_EACH (line, excerpt.lines)
         VECTOR_PUSH(site->arena, site->plan->excerpt,
-                    {line->first->where.source->path, line_of(line->first), text_of(site->arena, *line)});
+                    line_at(site->unit, line->first->where, text_of(site->arena, *line)));
 }

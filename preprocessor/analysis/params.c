@@ -1,6 +1,7 @@
 /* Finds what each param names, and lists its values. */
 #include "analysis/constant.h"
 #include "analysis/graph.h"
+#include "analysis/range.h"
 #include "gputune/abi.h"
 
 enum { MOST_VALUES = 4096, MOST_SIZES_OF_AN_AXIS = 6 };
@@ -117,36 +118,12 @@ static bool add_number(struct site *site, struct plan_param *param, long long nu
     return add_value(site, param, value, where);
 }
 
-static bool evaluate_bound(struct site *site, struct span span, struct constant *value) {
-    *value = span_is_empty(span) ? (struct constant){0} : constant_evaluate(span, no_bindings);
-    if (!value->is_known)
-        report_error(
-            site->unit->diagnostics, span_is_empty(span) ? span.first->where : span_location(span),
-            "gtpp cannot work this out as an integer; a range takes numbers, or macros and constants made of them");
-    return value->is_known;
-}
-
-static bool add_range(struct site *site, struct plan_param *param, struct argument range) {
-    bool has_step = !span_is_empty(range.step), multiplies = has_step && token_is(range.step.first, "*");
-    struct span whole = {range.value.first, has_step ? range.step.end : range.last.end};
-    struct constant value, last, step = constant_of(1);
-    if (multiplies)
-        range.step.first = range.step.first->next;
-    if (!evaluate_bound(site, range.value, &value) || !evaluate_bound(site, range.last, &last) ||
-        (has_step && !evaluate_bound(site, range.step, &step)))
+static bool add_range(struct site *site, struct plan_param *param, struct argument argument) {
+    struct range range;
+    if (!range_read(site->unit, argument, &range))
         return false;
-    const char *fault = value.number > last.number       ? "this range is empty: its first value exceeds its last"
-                        : multiplies && value.number < 1 ? "a range that multiplies must start at 1 or more"
-                        : multiplies && step.number < 2  ? "a range's factor must be 2 or more"
-                        : step.number < 1                ? "a range's step must be 1 or more"
-                                                         : NULL;
-    if (fault) {
-        report_error(site->unit->diagnostics, span_location(whole), "%s", fault);
-        return false;
-    }
-    for (; value.is_known && value.number <= last.number;
-         value = constant_apply(multiplies ? OPERATION_MULTIPLY : OPERATION_ADD, value, step))
-        if (!add_number(site, param, value.number, whole))
+    for (long long number; range_take(&range, &number);)
+        if (!add_number(site, param, number, range.whole))
             return false;
     return true;
 }
@@ -224,6 +201,28 @@ static struct token *invented_name(struct site *site, const char *text, struct l
     return name;
 }
 
+static size_t dimensions_in(struct arena *arena, const struct token *open) {
+    span_list axes = span_split_expressions(arena, token_inside(open));
+    while (axes.count > 1 && constant_evaluate(axes.items[axes.count - 1], no_bindings).number == 1)
+        axes.count--;
+    return axes.count <= 3 ? axes.count : 0;
+}
+
+/* As in `256`, `dim3(16, 16)`, or the name of a local that is declared so. 0 for anything else. */
+static size_t block_dimensions(const struct site *site) {
+    struct span block = site->launch.geometry[GEOMETRY_BLOCK];
+    const struct declaration *local = span_is_single(block) ? scope_lookup(block.first->symbol, site->place) : NULL;
+    if (constant_evaluate(block, no_bindings).is_known ||
+        (local && span_find(local->specifiers, "int unsigned size_t")))
+        return 1;
+    if (local && span_find(local->specifiers, "dim3") && !span_is_empty(local->initializer))
+        block = local->initializer;
+    else if (!token_is(block.first, "dim3"))
+        return 0;
+    const struct token *open = token_is(block.first, "dim3") ? block.first->next : block.first;
+    return token_opens(open) && token_skip(open) == block.end ? dimensions_in(site->arena, open) : 0;
+}
+
 /* Their values depend on how many dimensions the block has when it is launched. */
 static bool add_block_axes(struct site *site) {
     static const char *const names[] = {"block_x", "block_y", "block_z"};
@@ -233,6 +232,7 @@ static bool add_block_axes(struct site *site) {
             return site_refuse(site, where,
                                "grid(), block() and shared() need a param to vary, as in param(BLOCK: 64, 128, 256) "
                                "block(BLOCK) grid(ceil_div(n, BLOCK))");
+    site->plan->block_dimensions = block_dimensions(site);
     for (size_t axis = 0; axis < 3; axis++)
         add_param(site,
                   (struct plan_param){.name = names[axis],

@@ -23,6 +23,10 @@ static size_t count_characters(const char *begin, const char *end) {
     return count;
 }
 
+size_t source_column(const struct source *source, size_t offset) {
+    return count_characters(source->text + source_line_start(source, offset), source->text + offset) + 1;
+}
+
 static void add_excerpt(struct text *out, const char *line, const char *begin, const char *end) {
     while (begin - line > CONTEXT_BYTES)
         line = next_character(line);
@@ -42,14 +46,16 @@ static void add_excerpt(struct text *out, const char *line, const char *begin, c
     text_add(out, "\n");
 }
 
-static void add_message(struct diagnostics *diagnostics, struct location where, const char *kind, const char *message) {
+static void add_message(struct diagnostics *diagnostics, struct location where, bool is_note, const char *message) {
     if (diagnostics->error_count > MOST_ERRORS_SHOWN)
         return;
     const struct source *source = where.source;
     const char *line = source->text + source_line_start(source, where.begin), *begin = source->text + where.begin;
     text_format(&diagnostics->messages, "%s:%zu:%zu: %s: %s\n", source->path, source_line(source, where.begin),
-                count_characters(line, begin) + 1, kind, message);
+                source_column(source, where.begin), is_note ? "note" : "error", message);
     add_excerpt(&diagnostics->messages, line, begin, source->text + where.end);
+    struct arena *arena = diagnostics->messages.arena;
+    VECTOR_PUSH(arena, diagnostics->entries, {where, arena_copy_text(arena, message, strlen(message)), is_note});
 }
 
 void report_error(struct diagnostics *diagnostics, struct location where, const char *format, ...) {
@@ -60,9 +66,9 @@ void report_error(struct diagnostics *diagnostics, struct location where, const 
     va_end(arguments);
     if (diagnostics->error_count++ == MOST_ERRORS_SHOWN)
         text_add(&diagnostics->messages, "gtpp: further errors are not shown\n");
-    add_message(diagnostics, where, "error", message);
+    add_message(diagnostics, where, false, message);
 }
 
 void report_note(struct diagnostics *diagnostics, struct location where, const char *message) {
-    add_message(diagnostics, where, "note", message);
+    add_message(diagnostics, where, true, message);
 }

@@ -94,12 +94,9 @@ static int read_invocation(struct arena *arena, int count, char **words, struct 
     return count == 1 ? 1 : -1;
 }
 
-/* A unit that is linked with other device code, or has headers that gtpp cannot carry, may not compile on its own. */
 static size_t most_compiled_in(const struct invocation *invocation, const struct command *command,
                                const struct unit *unit) {
-    if (invocation->gives_most_compiled_in)
-        return invocation->most_compiled_in;
-    return command_links_device_code(command) || unit->has_computed_include ? MOST_COMPILED_IN : USUAL_MOST_COMPILED_IN;
+    return invocation->gives_most_compiled_in ? invocation->most_compiled_in : command_most_compiled_in(command, unit);
 }
 
 /* Adds the source to `inputs` if it has directives. A file that cannot be read is left for nvcc to complain of. */

@@ -1,5 +1,6 @@
 #include "driver/recipe_flags.h"
 
+#include "analysis/analyse.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -28,7 +29,7 @@ static bool suits_lone_module(const struct command_argument *argument) {
     return !is_architecture(argument) && !string_among(name, unsuited);
 }
 
-bool command_links_device_code(const struct command *command) {
+static bool links_device_code(const struct command *command) {
     bool links = false;
     VECTOR_EACH (argument, command->arguments) {
         if (argument->role != ROLE_CODE)
@@ -53,4 +54,9 @@ string_list command_variant_flags(const struct command *command) {
     VECTOR_EACH (word, command->added_words)
         VECTOR_PUSH(command->arena, words, *word);
     return words;
+}
+
+/* A unit that is linked with other device code, or has headers that gtpp cannot carry, may not compile on its own. */
+size_t command_most_compiled_in(const struct command *command, const struct unit *unit) {
+    return links_device_code(command) || unit->has_computed_include ? MOST_COMPILED_IN : USUAL_MOST_COMPILED_IN;
 }

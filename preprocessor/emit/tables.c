@@ -55,8 +55,8 @@ static void emit_params(struct text *out, const struct plan_site *site, size_t f
 static void emit_site(struct text *out, const struct plan_site *site, size_t form) {
     text_add(out, "{");
     tables_emit_text(out, site->name);
-    tables_emit_text(out, site->statement.source->path);
-    text_format(out, "%zu, GPUTUNE_TOOLKIT, ", source_line(site->statement.source, site->statement.begin));
+    tables_emit_text(out, site->place.path);
+    text_format(out, "%zu, GPUTUNE_TOOLKIT, ", site->place.number);
     tables_emit_text(out, site->code_key);
     tables_emit_text(out, site->clauses_key);
     tables_emit_text(out, site->reference.key);

@@ -179,6 +179,8 @@ struct plan_site {
     const char *clauses_key; /* of the requirements, which can keep a variant from compiling but change no result */
     bool calls_external_code, kernel_is_elsewhere;
     struct location statement; /* for a region, the empty place before it */
+    struct plan_line place;    /* of the statement, as the log names it */
+    size_t block_dimensions;   /* of the block as written, if the source shows that; or else 0 */
     VECTOR(struct location) directive_lines;
     VECTOR(struct plan_line) excerpt;
     const char *enabling_macro; /* if the directive is under a conditional that the launch is not */

@@ -1,6 +1,7 @@
 #include "syntax/clauses.h"
 
 #include "syntax/slips.h"
+#include "syntax/test_clauses.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -176,23 +177,43 @@ static void read_unroll(struct clause_reader *reader, struct token *name, argume
 }
 
 static const struct clause clauses[] = {
-    {"block", "block(16, 16)", .most_arguments = 3, .read = read_override},
-    {"grid", "grid(ceil_div(n, BLOCK))", .most_arguments = 3, .read = read_override},
-    {"key", "key(mode)", .may_repeat = true, .read = read_keys},
-    {"minimize", "minimize(time)", .most_arguments = 1, .takes_words = true, .read = read_metric},
-    {"name", "name(forward_pass)", .most_arguments = 1, .takes_words = true, .read = read_name},
-    {"out", "out(c[0:n])", .may_repeat = true, .read = read_sections},
-    {"param", "param(TILE: 8, 16, 32)", .may_repeat = true, .takes_labels = true, .takes_ranges = true,
-     .read = read_param},
-    {"reference", "reference(add_cpu(a, b, c, n))", .most_arguments = 1, .read = read_reference},
-    {"require", "require(n % TILE == 0)", .most_arguments = 1, .may_repeat = true, .read = read_requirement},
-    {"scratch", "scratch(partial_sums)", .may_repeat = true, .read = read_sections},
-    {"shared", "shared(BLOCK * sizeof(float))", .most_arguments = 1, .read = read_override},
-    {"tolerance", "tolerance(abs: 1e-6, rel: 1e-3)", .most_arguments = 2, .takes_labels = true, .takes_words = true,
-     .read = read_tolerance},
-    {"unroll", "unroll(1, 2, 4)", .takes_ranges = true, .read = read_unroll},
+    {"array", "array(a[n]: random, c[n])", "Gives a tested kernel's arrays their lengths and contents.",
+     .may_repeat = true, .takes_labels = true, .is_for_tests = true, .read = test_read_arrays},
+    {"block", "block(16, 16)", "Gives the block's dimensions.", .most_arguments = 3, .read = read_override},
+    {"expect", "expect(c: a[i] + b[i])", "Gives an array's right result, as an expression of i or a .npy file.",
+     .may_repeat = true, .takes_labels = true, .is_for_tests = true, .read = test_read_expectations},
+    {"grid", "grid(ceil_div(n, BLOCK))", "Gives the grid's dimensions.", .most_arguments = 3, .read = read_override},
+    {"key", "key(mode)", "Gives each value of an expression a decision of its own.", .may_repeat = true,
+     .read = read_keys},
+    {"minimize", "minimize(time)", "Chooses the winner by time or by a CUPTI metric.", .most_arguments = 1,
+     .takes_words = true, .read = read_metric},
+    {"name", "name(forward_pass)", "Names the site in the log.", .most_arguments = 1, .takes_words = true,
+     .read = read_name},
+    {"out", "out(c[0:n])", "Says which memory holds the results.", .may_repeat = true, .read = read_sections},
+    {"param", "param(TILE: 8, 16, 32)", "Lists the values to try for a macro, a constant, a variable or a new name.",
+     .may_repeat = true, .takes_labels = true, .takes_ranges = true, .read = read_param},
+    {"reference", "reference(add_cpu(a, b, c, n))", "Calls a CPU function that gives the right answer.",
+     .most_arguments = 1, .read = read_reference},
+    {"require", "require(n % TILE == 0)", "Rules out what does not meet a condition.", .most_arguments = 1,
+     .may_repeat = true, .read = read_requirement},
+    {"scratch", "scratch(partial_sums)", "Names memory that is never compared.", .may_repeat = true,
+     .read = read_sections},
+    {"shared", "shared(BLOCK * sizeof(float))", "Gives the bytes of dynamic shared memory.", .most_arguments = 1,
+     .read = read_override},
+    {"size", "size(n: 1000, 1 << 20)", "Lists the sizes to test a kernel at.", .may_repeat = true, .takes_labels = true,
+     .takes_ranges = true, .is_for_tests = true, .read = test_read_size},
+    {"tolerance", "tolerance(abs: 1e-6, rel: 1e-3)", "Says how far a floating-point result may be off.",
+     .most_arguments = 2, .takes_labels = true, .takes_words = true, .read = read_tolerance},
+    {"unroll", "unroll(1, 2, 4)", "Lists the counts to unroll the loop below by.", .takes_ranges = true,
+     .read = read_unroll},
+    {"value", "value(alpha: 2.5f)", "Gives a tested kernel's other parameters their values.", .may_repeat = true,
+     .takes_labels = true, .is_for_tests = true, .read = test_read_values},
 };
 enum { CLAUSE_COUNT = sizeof clauses / sizeof *clauses };
+
+const struct clause *clause_at(size_t index) {
+    return index < CLAUSE_COUNT ? &clauses[index] : NULL;
+}
 
 const struct clause *clause_find(const struct token *name) {
     for (size_t index = 0; index < CLAUSE_COUNT; index++)
@@ -209,6 +230,7 @@ const char *clause_meant(const struct token *name) {
             abbreviated = clauses[index].name;
         suggestion_offer(&suggestion, clauses[index].name);
     }
+    suggestion_offer(&suggestion, "test");
     return abbreviated ? abbreviated : suggestion.best;
 }
 
@@ -220,18 +242,26 @@ static const char *clause_beginning(const struct token *name) {
     return NULL;
 }
 
-void clause_report_unknown(struct unit *unit, const struct token *name) {
+static const char *list_clauses(struct arena *arena, bool is_test) {
+    string_list names = {0};
+    struct text list = {.arena = arena};
+    for (size_t index = 0; index < CLAUSE_COUNT; index++)
+        if (is_test || !clauses[index].is_for_tests)
+            VECTOR_PUSH(arena, names, clauses[index].name);
+    for (size_t index = 0; index < names.count; index++)
+        text_format(&list, "%s %s", !index ? "" : index + 1 < names.count ? "," : " and", names.items[index]);
+    return text_string(&list);
+}
+
+void clause_report_unknown(const struct clause_reader *reader, const struct token *name) {
+    struct unit *unit = reader->unit;
     const char *meant = clause_meant(name) ? clause_meant(name) : clause_beginning(name);
-    struct text help = {.arena = unit->arena};
     if (meant)
-        text_format(&help, "did you mean '%s'?", meant);
-    for (size_t index = 0; !meant && index < CLAUSE_COUNT; index++)
-        text_format(&help, "%s %s",
-                    !index                     ? "the clauses are"
-                    : index + 1 < CLAUSE_COUNT ? ","
-                                               : " and",
-                    clauses[index].name);
-    report_error(unit->diagnostics, name->where, "unknown clause '%s'; %s", name->symbol->text, text_string(&help));
+        report_error(unit->diagnostics, name->where, "unknown clause '%s'; did you mean '%s'?", name->symbol->text,
+                     meant);
+    else
+        report_error(unit->diagnostics, name->where, "unknown clause '%s'; the clauses are%s", name->symbol->text,
+                     list_clauses(unit->arena, reader->directive->test.word));
 }
 
 static bool argument_fits(struct unit *unit, const struct clause *clause, struct argument argument, size_t index) {
@@ -258,7 +288,7 @@ static bool argument_fits(struct unit *unit, const struct clause *clause, struct
 void clause_read(struct clause_reader *reader, struct token *name, argument_list arguments) {
     const struct clause *clause = clause_find(name);
     if (!clause) {
-        clause_report_unknown(reader->unit, name);
+        clause_report_unknown(reader, name);
         return;
     }
     if (!arguments.count) {
@@ -275,5 +305,10 @@ void clause_read(struct clause_reader *reader, struct token *name, argument_list
     for (size_t index = 0; index < arguments.count; index++)
         if (!argument_fits(reader->unit, clause, arguments.items[index], index))
             return;
+    struct directive *directive = reader->directive;
+    if (clause->is_for_tests && !directive->test.first_clause)
+        directive->test.first_clause = name;
+    if (!clause->is_for_tests && clause->read != read_override)
+        VECTOR_PUSH(reader->unit->arena, directive->tuning_clauses, {name, token_skip(name->next)});
     clause->read(reader, name, arguments);
 }

@@ -27,9 +27,16 @@ void directive_add_clause(struct directive_reader *reader, struct token *name, a
     clause_read(reader->clauses, name, arguments);
 }
 
+void directive_mark_test(struct directive_reader *reader, struct token *word) {
+    reader->clauses->directive->test.word = word;
+    reader->clause_name = NULL;
+}
+
 static int classify(struct directive_reader *reader, const struct token *token) {
     if (token_among(token, "( ) [ ] { } , : ?"))
         return token->symbol->text[0];
+    if (reader->depth == 0 && token_is(token, "test") && !(reader->clause_name && reader->clause_name->next == token))
+        return DIRECTIVE_TEST;
     if (reader->depth == 0)
         return token->kind <= TOKEN_KEYWORD ? DIRECTIVE_CLAUSE : DIRECTIVE_ATOM;
     if (token_is(token, ".."))
@@ -80,7 +87,7 @@ void directive_grammar_error(struct directive_reader *reader, const char *messag
         report_error(diagnostics, token->where, "expected a clause, such as param(TILE: 8, 16, 32), and not '%s'",
                      token->symbol->text);
     else if (!clause)
-        clause_report_unknown(reader->unit, name);
+        clause_report_unknown(reader->clauses, name);
     else if (token->previous == name)
         report_error(diagnostics, token->where, "expected '(' after '%s', as in %s", clause->name, clause->example);
     else
@@ -102,6 +109,10 @@ struct directive *directive_parse(struct unit *unit, struct statement *first_lin
         if (!slip_in_line(unit, (struct span){reader.next, reader.end}))
             directive_grammar_parse(&reader);
     }
+    if (directive->test.first_clause && !directive->test.word && unit->diagnostics->error_count == earlier_errors)
+        report_error(unit->diagnostics, directive->test.first_clause->where,
+                     "'%s' belongs to a test, whose line begins with '#pragma gputune test'",
+                     directive->test.first_clause->symbol->text);
     if (unit->diagnostics->error_count == earlier_errors)
         slip_below_directive(unit, directive->site);
     return unit->diagnostics->error_count == earlier_errors ? directive : NULL;

@@ -27,6 +27,14 @@ struct tolerance {
 
 enum geometry { GEOMETRY_GRID, GEOMETRY_BLOCK, GEOMETRY_SHARED, GEOMETRY_COUNT };
 
+/* What only a test directive has. Each argument's label begins with a name; an array's value may be empty. */
+struct test_clauses {
+    struct token *word; /* `test`; null in any other directive */
+    struct token *first_clause;
+    VECTOR(struct param_clause) sizes;
+    argument_list arrays, values, expectations;
+};
+
 struct directive {
     VECTOR(struct token *) lines;
     VECTOR(struct param_clause) params;
@@ -37,6 +45,8 @@ struct directive {
     struct tolerance tolerance;
     struct token *unroll_clause;
     argument_list unroll_counts;
+    struct test_clauses test;
+    span_list tuning_clauses; /* whole, as written: those that a test hands on to the launch that it tunes */
     struct statement *site;
 };
 
@@ -51,4 +61,5 @@ struct location directive_line_location(const struct token *line);
 struct directive_reader;
 struct arena *directive_arena(const struct directive_reader *reader);
 void directive_add_clause(struct directive_reader *reader, struct token *name, argument_list arguments);
+void directive_mark_test(struct directive_reader *reader, struct token *word);
 void directive_complain(struct directive_reader *reader, struct location where, const char *message);

@@ -40,7 +40,7 @@ static bool is_stray(struct unit *unit, const struct token *token) {
 
 /* A line that ends as a statement does, with something that is no clause where the clauses stop. */
 static bool has_code(struct unit *unit, struct span clauses) {
-    struct token *token = clauses.first;
+    struct token *token = token_is(clauses.first, "test") ? clauses.first->next : clauses.first;
     while (token != clauses.end && clause_meant(token) && token_is(token->next, "(") && token->next->partner)
         token = token_skip(token->next);
     if (token == clauses.end || token->kind > TOKEN_KEYWORD || clause_meant(token) ||

@@ -234,6 +234,8 @@ static void read_line(struct loader *loader, struct file *file, struct token *li
         read_include(loader, file, line);
     else if (token_is(line + 1, "pragma"))
         read_pragma(loader, line);
+    else if (token_is(line + 1, "line") && line[2].kind == TOKEN_NUMBER)
+        VECTOR_PUSH(loader->unit->arena, loader->unit->renumberings, line);
 }
 
 static struct token *last_token(const struct file *file) {

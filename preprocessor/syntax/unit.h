@@ -68,14 +68,16 @@ struct unit {
     long own_surplus; /* of opening brackets outside all conditionals */
     string_list system_folders, unfound_includes;
     size_t directive_count;
-    bool has_computed_include;         /* one that names no file in plain text */
-    struct table word_lists, mentions; /* what span_mentions has found out */
+    VECTOR(struct token *) renumberings; /* the '#' of each #line */
+    bool has_computed_include;           /* one that names no file in plain text */
+    struct table word_lists, mentions;   /* what span_mentions has found out */
 
     /* Filled by later passes. */
     size_t open_namespaces;
     VECTOR(struct declaration *) globals;         /* every declaration at namespace scope */
     VECTOR(struct statement *) macro_calls;       /* statements at namespace scope that declare nothing visible */
     VECTOR(struct statement *) namespace_choices; /* using-directives and namespace aliases, at namespace scope */
+    VECTOR(const struct directive *) tests;       /* each stands above a kernel */
     VECTOR(struct token *) device_lambdas;        /* the '{' of each */
 };
 

@@ -1,21 +1,24 @@
 /* Whether programs can be built here: gputune's own parts, and nvcc. */
 #include "cli/checkup.h"
 
+#include "cli/child.h"
 #include "core/list.h"
 #include "gpu/driver.h"
 #include "gputune/abi.h"
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 void check_installation(struct checkup *checkup) {
-    static const char *const parts[] = {"bin/gtpp", "lib/libgputune.so", "libexec/gputune-worker",
-                                        "libexec/gputune-builder", "include/gputune/dispatch.cuh"};
+    static const char *const parts[] = {"bin/gtpp",
+                                        "lib/libgputune.so",
+                                        "libexec/gputune-worker",
+                                        "libexec/gputune-builder",
+                                        "libexec/gputune-reader",
+                                        "include/gputune/dispatch.cuh"};
     struct path tree = path_installed(""), library = path_installed("lib/libgputune.so");
     struct phrase trouble = {""};
     for (size_t index = 0; !*trouble.text && index < COUNT_OF(parts); index++)
@@ -31,23 +34,10 @@ void check_installation(struct checkup *checkup) {
 
 /* All that the command prints, as far as it fits. False unless it succeeds. */
 static bool run_for_text(const char *const *words, struct path *text) {
-    posix_spawn_file_actions_t actions;
-    int ends[2], status = 1;
-    pid_t child;
-    *text = (struct path){""};
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return false;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
-    int code = posix_spawn(&child, words[0], &actions, NULL, (char *const *)words, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-    size_t length = 0;
-    for (ssize_t count; (count = read(ends[0], text->text + length, sizeof text->text - 1 - length)) > 0;)
-        length += count;
-    close(ends[0]);
-    return !code && waitpid(child, &status, 0) == child && status == 0;
+    struct child child = child_run(words, KEEPS_OUTPUT | KEEPS_ERRORS);
+    snprintf(text->text, sizeof text->text, "%s%s", child.output, child.errors);
+    child_forget(&child);
+    return child.status == 0;
 }
 
 static int read_version(const char *nvcc) {

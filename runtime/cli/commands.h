@@ -3,6 +3,8 @@
 
 enum { EXIT_USAGE = 2 };
 
+int command_run(int count, char **words);
+int command_check(int count, char **words);
 int command_log(int count, char **words);
 int command_explain(int count, char **words);
 int command_report(int count, char **words);

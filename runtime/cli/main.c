@@ -12,6 +12,8 @@ static const struct command {
     const char *name, *purpose;
     int (*run)(int count, char **words);
 } commands[] = {
+    {"run", "test and tune a file of kernels, with no host code to write", command_run},
+    {"check", "find mistakes in a file's directives, without compiling", command_check},
     {"log", "show, list or compare what tuned programs did", command_log},
     {"explain", "say why the winner won, and what to try next", command_explain},
     {"report", "write a run as one web page, with tables and charts", command_report},

@@ -27,13 +27,18 @@ static item_list finished_logs(const char *folder) {
     return logs;
 }
 
-bool runs_list(struct runs *runs) {
+struct phrase runs_find(struct runs *runs) {
     *runs = (struct runs){.folder = settings_read().folder};
     struct phrase refusal = trust_refusal(runs->folder.text);
+    if (*runs->folder.text && !*refusal.text)
+        runs->logs = finished_logs(runs->folder.text);
+    return refusal;
+}
+
+bool runs_list(struct runs *runs) {
+    struct phrase refusal = runs_find(runs);
     if (*refusal.text)
         return command_fail(false, "programs leave no log: %s", refusal.text);
-    if (*runs->folder.text)
-        runs->logs = finished_logs(runs->folder.text);
     return runs->logs.count ||
            command_fail(false,
                         "there is no log in '%s' yet; run a program built with gtpp first, with the same GPUTUNE_DIR",

@@ -1,6 +1,7 @@
 /* Which run's log a command works on, and which of its entries. Those that fail have printed why. */
 #pragma once
 #include "cache/inventory.h"
+#include "core/phrase.h"
 #include "system/paths.h"
 #include <jansson.h>
 
@@ -15,6 +16,8 @@ struct runs {
     item_list logs;     /* the newest first; free its items */
 };
 
+/* Prints nothing. Returns why the folder is not to be trusted, or an empty phrase. */
+struct phrase runs_find(struct runs *runs);
 /* False if there is none. */
 bool runs_list(struct runs *runs);
 struct path runs_path(const struct runs *runs, size_t position);

@@ -95,6 +95,10 @@ static long long attribute_value(CUdevice_attribute attribute) {
         return 65535;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
         return 100 << 10;
+    case CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE:
+        return fake_setting("CUDA_FAKE_MEMORY_KHZ", 1 << 20);
+    case CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH:
+        return fake_setting("CUDA_FAKE_BUS_BITS", 1 << 20);
     default:
         return 1 << 20;
     }
@@ -126,6 +130,11 @@ CUresult cuCtxSetCurrent(CUcontext context) {
 
 CUresult cuCtxGetDevice(CUdevice *device) {
     return cuDeviceGet(device, fake_device);
+}
+
+cudaError_t cudaGetDeviceCount(int *count) {
+    cuDeviceGetCount(count);
+    return (cudaError_t)cuInit(0);
 }
 
 cudaError_t cudaGetDevice(int *device) {

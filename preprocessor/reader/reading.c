@@ -1,0 +1,72 @@
+#include "reader/reading.h"
+
+#include "analysis/analyse.h"
+#include "driver/recipe_flags.h"
+#include "testing/host.h"
+#include "testing/tests.h"
+
+static struct plan *plan_source(const struct command *command, struct source *source, struct diagnostics *diagnostics,
+                                struct unit **unit) {
+    struct unit_options options = command_unit_options(command);
+    *diagnostics = (struct diagnostics){.messages = {.arena = command->arena}};
+    *unit = unit_load(command->arena, diagnostics, source, &options);
+    return analyse(*unit,
+                   &(struct analysis_terms){.flags = "", .most_compiled_in = command_most_compiled_in(command, *unit)});
+}
+
+/* The sketch begins with the user's text, so a place in that part is the same in both. */
+static struct location place_for_user(const struct host_sketch *sketch, const struct source *sketched,
+                                      struct location where) {
+    if (where.source != sketched)
+        return where;
+    const struct test *test = host_sketch_test_at(sketch, where.begin);
+    struct location origin = writer_origin(&sketch->writer, where);
+    if (test)
+        return origin.source ? origin : test->directive->test.word->where;
+    where.source = sketch->tests.items[0].unit->main->source;
+    return where;
+}
+
+static void add_test_sites(struct reading *reading, const struct command *command) {
+    struct arena *arena = command->arena;
+    struct host_sketch sketch = host_sketch(reading->unit, reading->tests);
+    struct source *source =
+        source_create(arena, reading->unit->main->source->path, sketch.writer.text.bytes, sketch.writer.text.length);
+    struct diagnostics *found = ARENA_NEW(arena, struct diagnostics);
+    struct unit *unit;
+    const struct plan *plan = plan_source(command, source, found, &unit);
+    VECTOR_EACH (entry, found->entries) {
+        struct location where = place_for_user(&sketch, source, entry->where);
+        if (entry->is_note)
+            report_note(&reading->diagnostics, where, entry->message);
+        else
+            report_error(&reading->diagnostics, where, "%s", entry->message);
+    }
+    if (!plan)
+        return;
+    VECTOR_EACH (test, reading->tests) {
+        struct read_site site = {.test = test};
+        VECTOR_EACH (planned, plan->sites)
+            if (planned->statement.source == source && host_sketch_test_at(&sketch, planned->statement.begin) == test)
+                site.plan = planned;
+        VECTOR_PUSH(arena, reading->sites, site);
+    }
+}
+
+struct reading *reading_create(const struct command *command, struct source *source) {
+    struct reading *reading = ARENA_NEW(command->arena, struct reading);
+    const struct plan *plan = plan_source(command, source, &reading->diagnostics, &reading->unit);
+    /* gtpp leaves such a file to nvcc, which may well understand what the translator does not. */
+    if (!reading->unit->directive_count)
+        reading->diagnostics = (struct diagnostics){.messages = {.arena = command->arena}};
+    if (!plan)
+        return reading;
+    VECTOR_EACH (site, plan->sites)
+        VECTOR_PUSH(command->arena, reading->sites, {.plan = site});
+    reading->tests = tests_read(reading->unit);
+    if (reading->tests.count && !reading->diagnostics.error_count)
+        add_test_sites(reading, command);
+    if (reading->diagnostics.error_count)
+        reading->sites.count = 0;
+    return reading;
+}

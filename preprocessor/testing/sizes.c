@@ -1,0 +1,150 @@
+/* The sizes of a test: those that it lists, which go together by position, and the awkward ones that are added. */
+#include "analysis/constant.h"
+#include "analysis/range.h"
+#include "testing/test.h"
+#include <limits.h>
+
+enum { MOST_LISTED = 64, USUAL_SIZE = 1 << 20, USUAL_BLOCK = 256, LARGEST_BLOCK = 1024 };
+
+static bool add_listed(struct test *test, struct test_size *size, long long number, struct span where) {
+    bool is_int = size->parameter && span_find(size->parameter->type, "int int32_t") &&
+                  !span_find(size->parameter->type, "long unsigned");
+    const char *fault = number < 1                   ? "a size is 1 or more"
+                        : is_int && number > INT_MAX ? "this size does not fit in the kernel's int"
+                        : size->values.count == MOST_LISTED
+                            ? "a test lists at most 64 sizes; use a step, as in 'by 1000' or 'by *4'"
+                            : NULL;
+    if (fault)
+        report_error(test->unit->diagnostics, span_location(where), "%s", fault);
+    else
+        VECTOR_PUSH(test->unit->arena, size->values, number);
+    return !fault;
+}
+
+static bool add_argument(struct test *test, struct test_size *size, struct argument argument) {
+    if (span_is_empty(argument.last)) {
+        struct constant value = constant_evaluate(argument.value, (binding_list){0});
+        if (!value.is_known)
+            report_error(test->unit->diagnostics, span_location(argument.value),
+                         "a size is an integer, made of numbers, macros and constants, as in 1000000 or 1 << 20");
+        return value.is_known && add_listed(test, size, value.number, argument.value);
+    }
+    struct range range;
+    if (!range_read(test->unit, argument, &range))
+        return false;
+    for (long long number; range_take(&range, &number);)
+        if (!add_listed(test, size, number, range.whole))
+            return false;
+    return true;
+}
+
+static bool is_param(const struct test *test, const struct symbol *name) {
+    VECTOR_EACH (param, test->directive->params)
+        if (param->name->symbol == name)
+            return true;
+    return false;
+}
+
+static void read_size(struct test *test, const struct param_clause *clause) {
+    struct test_size size = {.name = clause->name, .parameter = kernel_parameter(&test->kernel, clause->name->symbol)};
+    if (!test_may_declare(test, clause->name))
+        return;
+    if (is_param(test, size.name->symbol) || (size.parameter && parameter_is_of_template(size.parameter))) {
+        report_error(test->unit->diagnostics, size.name->where,
+                     "a size cannot also be a param or a template's parameter; value() sets those");
+        return;
+    }
+    VECTOR_EACH (argument, clause->values)
+        if (!add_argument(test, &size, *argument))
+            return;
+    if (size.values.count > 1 && test->listed_count > 1 && size.values.count != test->listed_count)
+        report_error(test->unit->diagnostics, size.name->where,
+                     "sizes go together by position, so '%s' needs %zu values, or one for all", size.name->symbol->text,
+                     test->listed_count);
+    if (size.values.count > test->listed_count)
+        test->listed_count = size.values.count;
+    VECTOR_PUSH(test->unit->arena, test->sizes, size);
+}
+
+static bool is_left_open(const struct test *test, const struct kernel_parameter *parameter) {
+    VECTOR_EACH (value, test->directive->test.values)
+        if (value->label.first->symbol == parameter->name->symbol)
+            return false;
+    return span_is_empty(parameter->default_value) && !is_param(test, parameter->name->symbol);
+}
+
+/* A kernel's only integer that nothing sets must be its size. */
+static void assume_size(struct test *test) {
+    struct test_size size = {0};
+    VECTOR_EACH (parameter, test->kernel.parameters) {
+        if (parameter->kind != PARAMETER_INTEGER || !is_left_open(test, parameter))
+            continue;
+        if (size.name)
+            return;
+        size = (struct test_size){.name = parameter->name, .parameter = parameter};
+    }
+    if (!size.name || test->kernel.is_two_dimensional)
+        return;
+    VECTOR_PUSH(test->unit->arena, size.values, USUAL_SIZE);
+    VECTOR_PUSH(test->unit->arena, test->sizes, size);
+}
+
+void test_read_sizes(struct test *test) {
+    test->listed_count = 1;
+    VECTOR_EACH (clause, test->directive->test.sizes)
+        read_size(test, clause);
+    if (!test->directive->test.sizes.count)
+        assume_size(test);
+    VECTOR_EACH (size, test->sizes)
+        while (size->values.count < test->listed_count)
+            VECTOR_PUSH(test->unit->arena, size->values, size->values.items[0]);
+    test->case_count = test->listed_count;
+}
+
+/* The longest side of the block as written. One that depends on the sizes counts as the usual block. */
+static long long block_side(const struct test *test) {
+    struct arena *arena = test->unit->arena;
+    binding_list bindings = {0};
+    VECTOR_EACH (size, test->sizes)
+        VECTOR_PUSH(arena, bindings, {.symbol = size->name->symbol});
+    VECTOR_EACH (value, test->values)
+        VECTOR_PUSH(arena, bindings, {value->name->symbol, constant_evaluate(value->value, bindings)});
+    long long longest = 0;
+    span_list sides = span_split_expressions(arena, test->directive->overrides[GEOMETRY_BLOCK]);
+    VECTOR_EACH (side, sides) {
+        struct constant length = constant_evaluate(*side, bindings);
+        if (length.is_known && length.number > longest && length.number <= LARGEST_BLOCK)
+            longest = length.number;
+    }
+    return longest ? longest : USUAL_BLOCK;
+}
+
+static bool last_case_repeats(const struct test *test) {
+    for (size_t earlier = 0; earlier < test->case_count; earlier++) {
+        bool is_same = true;
+        VECTOR_EACH (size, test->sizes)
+            is_same &= size->values.items[earlier] == size->values.items[test->case_count];
+        if (is_same)
+            return true;
+    }
+    return false;
+}
+
+/* Sizes that differ from each other show rows and columns that are mixed up. */
+static void add_case(struct test *test, long long first, long long step) {
+    VECTOR_EACH (size, test->sizes) {
+        size->values.count = test->case_count;
+        VECTOR_PUSH(test->unit->arena, size->values, first + step * (size - test->sizes.items));
+    }
+    test->case_count += !last_case_repeats(test);
+}
+
+void test_add_awkward_sizes(struct test *test) {
+    VECTOR_EACH (array, test->arrays)
+        if (array->contents.kind == CONTENTS_FILE || array->expected.kind == CONTENTS_FILE)
+            return;
+    long long side = block_side(test);
+    add_case(test, 1, 0);
+    add_case(test, 77, 22);
+    add_case(test, side + 1, side);
+}

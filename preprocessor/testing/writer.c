@@ -1,0 +1,125 @@
+#include "testing/writer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void add_formatted(struct writer *writer, const char *format, va_list arguments) {
+    char *text = NULL;
+    if (vasprintf(&text, format, arguments) < 0)
+        abort();
+    if (writer->text.length == writer->line_begin && *text && *text != '#') {
+        size_t depth = writer->depth - (writer->depth && *text == '}');
+        text_format(&writer->text, "%*s", 4 * (int)depth, "");
+    }
+    text_add(&writer->text, text);
+    free(text);
+}
+
+void write_text(struct writer *writer, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add_formatted(writer, format, arguments);
+    va_end(arguments);
+}
+
+static void write_token(struct writer *writer, const struct token *token, bool expands_types) {
+    const struct test_value *value = expands_types ? test_value_named(writer->test, token->symbol) : NULL;
+    if (value && value->parameter && value->parameter->kind == PARAMETER_TEMPLATE_TYPE) {
+        SPAN_EACH (part, value->value) {
+            write_text(writer, "%s",
+                       part != value->value.first && part->kind <= TOKEN_KEYWORD &&
+                               part->previous->kind <= TOKEN_KEYWORD
+                           ? " "
+                           : "");
+            /* A type may be given in terms of an earlier one, and never of itself. */
+            const struct test_value *inner = test_value_named(writer->test, part->symbol);
+            write_token(writer, part, inner && inner->parameter && inner->parameter < value->parameter);
+        }
+        return;
+    }
+    write_text(writer, "%s", token->symbol->text);
+    size_t end = writer->text.length;
+    VECTOR_PUSH(writer->text.arena, writer->origins, {end - strlen(token->symbol->text), end, token->where});
+    if (!writer->line_origin.source)
+        writer->line_origin = token->where;
+}
+
+static void write_without(struct writer *writer, struct span span, const char *omitted) {
+    const struct token *last = NULL;
+    size_t angles = 0;
+    SPAN_EACH (token, span) {
+        angles += token_is(token, "<") - (angles && token_is(token, ">"));
+        if (!angles && token_among(token, omitted))
+            continue;
+        if (last && last->where.end != token->where.begin)
+            write_text(writer, " ");
+        write_token(writer, last = token, true);
+    }
+}
+
+void write_span(struct writer *writer, struct span span) {
+    write_without(writer, span, "");
+}
+
+void write_type(struct writer *writer, struct span type) {
+    write_without(writer, type, "const volatile __restrict__ __restrict __grid_constant__");
+}
+
+/* The rest keeps the numbers that it has in what --emit prints. */
+static void renumber_line(struct writer *writer) {
+    struct text *text = &writer->text;
+    struct location where = writer->line_origin;
+    const char *line =
+        arena_copy_text(text->arena, text->bytes + writer->line_begin, text->length - writer->line_begin);
+    text->length = writer->line_begin;
+    text_format(text, "#line %zu \"%s\"\n%s#line %zu \"host program\"\n", source_line(where.source, where.begin),
+                where.source == writer->test->unit->main->source ? writer->path : where.source->path, line,
+                writer->line_count + 1);
+}
+
+void write_line(struct writer *writer, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add_formatted(writer, format, arguments);
+    va_end(arguments);
+    const char *line = text_string(&writer->text) + writer->line_begin;
+    writer->depth += string_ends_with(line, "{") - (line[strspn(line, " ")] == '}');
+    text_add(&writer->text, "\n");
+    writer->line_count++;
+    if (writer->renumbers && writer->line_origin.source)
+        renumber_line(writer);
+    writer->line_begin = writer->text.length;
+    writer->line_origin = (struct location){0};
+}
+
+void write_blank_line(struct writer *writer) {
+    write_verbatim(writer, "\n");
+}
+
+void write_verbatim(struct writer *writer, const char *lines) {
+    text_add(&writer->text, lines);
+    for (const char *at = lines; *at; at++)
+        writer->line_count += *at == '\n';
+    writer->line_begin = writer->text.length;
+}
+
+const char *writer_fresh_name(const struct writer *writer, const char *wanted) {
+    const struct test *test = writer->test;
+    const struct symbol *symbol = symbols_intern(test->unit->symbols, wanted, strlen(wanted));
+    bool is_taken = symbol->macros.count || symbol->globals.count || symbol->is_namespace ||
+                    kernel_parameter(&test->kernel, symbol) || test_size_named(test, symbol) ||
+                    test_value_named(test, symbol);
+    return is_taken ? writer_fresh_name(writer, arena_format(writer->text.arena, "%s_", wanted)) : wanted;
+}
+
+struct location writer_origin(const struct writer *writer, struct location where) {
+    struct location found = {0};
+    VECTOR_EACH (origin, writer->origins) {
+        if (origin->begin <= where.begin && where.begin < origin->end)
+            found = origin->where;
+        if (found.source == origin->where.source && origin->end == where.end && origin->where.end > found.end)
+            found.end = origin->where.end;
+    }
+    return found;
+}
