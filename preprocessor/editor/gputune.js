@@ -30,8 +30,10 @@ function setupFor(file) {
 
 /** @param {string} command @param {import('child_process').Failure} failure @param {string} complaint */
 function describe(command, failure, complaint) {
+    if (failure.code === 'ENOENT')
+        return `Cannot find '${command}'. Install gputune, or give its path in the setting gputune.path.`;
     if (typeof failure.code === 'string')
-        return `Cannot start '${command}' (${failure.code}). Install gputune, or give its path in gputune.path.`;
+        return `Cannot start '${command}' (${failure.code}). Check the setting gputune.path.`;
     return complaint.trim() || `'${command}' ended with ${failure.signal ?? `status ${failure.code}`}.`;
 }
 
