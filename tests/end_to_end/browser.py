@@ -1,4 +1,4 @@
-"""Headless Chromium, for the report's tests and its benchmark."""
+"""Headless Chromium, for the tests of the report and the editor, and the report's benchmark."""
 
 import importlib
 import importlib.util
@@ -10,20 +10,18 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 DRIVER = shutil.which("chromedriver")
 NEEDS = {"Chromium": CHROMIUM, "chromedriver": DRIVER, "Selenium": importlib.util.find_spec("selenium")}
 MISSING = " and ".join(name for name, found in NEEDS.items() if not found)
-FLAGS = [
-    "--headless",
-    "--window-size=1280,900",
-    "--disable-dev-shm-usage",
-    "--host-resolver-rules=MAP * ~NOTFOUND",  # so that neither a page nor the browser itself reaches a host
-]
+FLAGS = ["--headless", "--window-size=1280,900", "--disable-dev-shm-usage"]
 
 
-def start_browser() -> Any:
+def start_browser(*flags: str, reachable_host: str = "", keeps_logs: bool = True) -> Any:
+    """Neither a page nor the browser itself reaches any other host."""
+    rules = "MAP * ~NOTFOUND" + (f", EXCLUDE {reachable_host}" if reachable_host else "")
     webdriver = importlib.import_module("selenium.webdriver")
     options = webdriver.ChromeOptions()
     options.binary_location = CHROMIUM
     # As root, Chromium does not start with its sandbox.
-    for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
+    for flag in [*FLAGS, *flags, f"--host-resolver-rules={rules}"] + ["--no-sandbox"] * (os.geteuid() == 0):
         options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    if keeps_logs:
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
     return webdriver.Chrome(service=webdriver.chrome.service.Service(DRIVER), options=options)
