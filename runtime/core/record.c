@@ -38,10 +38,6 @@ static void result_destroy(struct result *result) {
     json_decref(result->counters);
 }
 
-bool note_tells_of_prediction(const char *search_note) {
-    return strncmp(search_note, PREDICTED_NOTE, strlen(PREDICTED_NOTE)) == 0;
-}
-
 bool record_is_newly_decided(const struct record *record) {
     return record->decision == DECISION_TUNED || record->decision == DECISION_PREDICTED;
 }

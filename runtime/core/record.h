@@ -67,14 +67,12 @@ struct record {
     struct phrase search_note; /* why the search ended before the space did */
     const char *metric;        /* that was minimized; null for time */
     bool is_complete;
+    bool was_predicted; /* in this run or an earlier one, so that no search stands behind the winner */
     struct effort spent, saved;
     double tuning_s;
     double began_at_s; /* since the epoch, of the attempt that made this record; or zero */
 };
 
-/* How a search note begins if there was no search. Unlike DECISION_PREDICTED, it lasts from run to run. */
-#define PREDICTED_NOTE "there was none: a model chose what to try,"
-bool note_tells_of_prediction(const char *search_note);
 /* Whether trials of this run have made the decision. */
 bool record_is_newly_decided(const struct record *record);
 

@@ -127,6 +127,7 @@ static json_t *entry_of(const struct record *record) {
     json_object_set_new(entry, "source", source_lines(record));
     json_object_set_new(entry, "multiprocessors", multiprocessors(record->capacity));
     json_object_set_new(entry, "prediction", prediction(record));
+    json_object_set_new(entry, "was_predicted", json_boolean(record->was_predicted));
     return entry;
 }
 

@@ -1,7 +1,7 @@
 #include "log/reading.h"
 
-#include "core/record.h"
 #include <math.h>
+#include <string.h>
 
 const char *field_text(const json_t *object, const char *name) {
     return json_string_value(json_object_get(object, name)) ?: "";
@@ -34,5 +34,5 @@ bool entry_has_winner(const json_t *entry) {
 }
 
 bool entry_was_predicted(const json_t *entry) {
-    return note_tells_of_prediction(field_text(entry, "search_note"));
+    return json_is_true(json_object_get(entry, "was_predicted")) || !strcmp(field_text(entry, "decision"), "predicted");
 }

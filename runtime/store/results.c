@@ -4,6 +4,7 @@
 #include "store/texts.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 /* A week-long job starts many programs, and each would otherwise write only to say that it has read. */
@@ -57,6 +58,7 @@ struct stored_decision store_load(struct store *store, const struct store_keys *
         decision.reason = phrase_format("%s", column_text(row, 3));
         decision.counters_note = phrase_format("%s", column_text(row, 4));
         decision.search_note = phrase_format("%s", column_named(row, "search_note"));
+        decision.was_predicted = !strcmp(column_named(row, "was_predicted"), "1");
         size_t point;
         const struct result *winner =
             point_of_text(&record->space, column_text(row, 2), &point) ? record_find(record, point) : NULL;
@@ -113,10 +115,11 @@ void store_save_results(struct store *store, const struct store_keys *keys, stru
 static bool insert_decision(struct store *store, const struct store_keys *keys, const struct record *record) {
     char *winner = text_of_point(&record->space, record->winner);
     bool is_saved = database_finish(
-        store, database_query(store, "INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                              "kkkttttittit", keys->context, keys->family, keys->space, record->name, record->device,
+        store, database_query(store, "INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                              "kkkttttittiti", keys->context, keys->family, keys->space, record->name, record->device,
                               record->shape.text, winner, (int64_t)record->is_complete, record->reason.text,
-                              record->counters_note.text, (int64_t)time(NULL), record->search_note.text));
+                              record->counters_note.text, (int64_t)time(NULL), record->search_note.text,
+                              (int64_t)record->was_predicted));
     free(winner);
     return is_saved;
 }

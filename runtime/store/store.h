@@ -25,7 +25,7 @@ struct store_keys {
 };
 
 struct stored_decision {
-    bool is_complete, is_of_this_space;
+    bool is_complete, is_of_this_space, was_predicted;
     bool has_winner; /* false if the space has lost it */
     size_t winner;
     struct phrase reason, counters_note, search_note;

@@ -151,7 +151,9 @@ static bool settle(struct progress *progress) {
         return true;
     }
     record->decision = DECISION_PREDICTED;
-    record->search_note = phrase_format(PREDICTED_NOTE " from %zu earlier searches", lesson_count);
+    record->was_predicted = true;
+    record->search_note =
+        phrase_format("there was none: a model chose what to try, from %zu earlier searches", lesson_count);
     record->counters_note = phrase_format("they are not read for a predicted choice");
     return true;
 }

@@ -12,6 +12,7 @@ static void adopt(struct record *record, const struct stored_decision *stored) {
     if (stored->is_of_this_space || !*record->counters_note.text)
         record->counters_note = stored->counters_note;
     record->search_note = stored->search_note;
+    record->was_predicted = stored->was_predicted;
     record->decision = *stored->reason.text ? DECISION_ORIGINAL : DECISION_CACHED;
 }
 
@@ -92,6 +93,7 @@ static bool search_and_decide(struct progress *progress, const struct stored_dec
     else
         return false;
     record->search_note = search_note;
+    record->was_predicted = false;
     record->is_complete = !progress->was_cut_short && !has_put_off_a_trial(record);
     return true;
 }
@@ -99,7 +101,7 @@ static bool search_and_decide(struct progress *progress, const struct stored_dec
 static bool predict_or_search(struct progress *progress, const struct stored_decision *stored) {
     struct record *record = progress->tuning->record;
     progress->advice = advice_gather(progress->tuning);
-    if (!shortcut_try(progress, note_tells_of_prediction(stored->search_note.text)))
+    if (!shortcut_try(progress, stored->was_predicted))
         return false;
     if (record->decision != DECISION_PREDICTED)
         return search_and_decide(progress, stored);

@@ -66,10 +66,10 @@ def fill_store(program: Program, results: int) -> None:
         store.executescript(f"""
             CREATE TEMP TABLE numbers AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n
                 LIMIT {results // RESULTS_OF_A_SHAPE}) SELECT i, randomblob(16) AS context FROM n;
-            INSERT INTO results SELECT context, '{{"ITEMS":' || j || '}}', 'ok', j, NULL, NULL, 1, 0
+            INSERT INTO results SELECT context, '{{"ITEMS":' || j || '}}', 'ok', j, NULL, NULL, 1, 0, NULL
                 FROM numbers, (SELECT i AS j FROM numbers LIMIT {RESULTS_OF_A_SHAPE});
             INSERT INTO decisions SELECT numbers.context, family, space, site, device, shape, '{{"ITEMS":2}}',
-                1, '', '', decided_at, '' FROM numbers, (SELECT * FROM decisions LIMIT 1);
+                1, '', '', decided_at, '', 0 FROM numbers, (SELECT * FROM decisions LIMIT 1);
             INSERT INTO uses SELECT context, strftime('%s') FROM numbers;""")
 
 

@@ -170,8 +170,17 @@ def test_cleaning_takes_the_lessons_too(fake_gpu):
     assert query(fake_gpu.store, "SELECT count(*) FROM lessons") == [(0,)]
 
 
+def test_store_of_format_4_still_knows_which_decisions_were_predicted(fake_gpu):
+    teach(fake_gpu, sums()).tune(SIZES=11000)
+    for statement in "ALTER TABLE decisions DROP COLUMN was_predicted", "PRAGMA user_version = 4":
+        query(fake_gpu.store, statement)
+    sites = fake_gpu.run(SIZES="8000 11000")[1]
+    assert [(site["decision"], site["was_predicted"]) for site in sites] == [("cached", False), ("cached", True)]
+
+
 def test_store_of_format_3_keeps_its_decisions_and_learns_from_then_on(fake_gpu):
     teach(fake_gpu, sums())
+    query(fake_gpu.store, "ALTER TABLE decisions DROP COLUMN was_predicted")
     for statement in "DROP TABLE lessons", "ALTER TABLE results DROP COLUMN traits", "PRAGMA user_version = 3":
         query(fake_gpu.store, statement)
     assert "no search to learn from" in fake_gpu.call("gputune", "predict", "sums", "n=1", status=1).stderr

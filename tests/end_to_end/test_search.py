@@ -137,8 +137,9 @@ def test_a_store_of_the_first_format_opens_whole(fake_gpu):
     first = fake_gpu.tune(PASSES % "time")[1]
     with sqlite3.connect(fake_gpu.store / "store.sqlite") as store:
         store.executescript("DROP TABLE lessons; ALTER TABLE results DROP COLUMN traits")
+        store.executescript("ALTER TABLE decisions DROP COLUMN was_predicted")
         store.executescript("ALTER TABLE decisions DROP COLUMN search_note; DROP TABLE uses; PRAGMA user_version = 1")
-    for mode, format_after in [("use", 1), ("tune", 4)]:
+    for mode, format_after in [("use", 1), ("tune", 5)]:
         site = fake_gpu.tune(GPUTUNE_MODE=mode)[1]
         assert (site["decision"], site["best"], statuses(site)) == ("cached", first["best"], statuses(first))
         assert store.execute("PRAGMA user_version").fetchone() == (format_after,)
