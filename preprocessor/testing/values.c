@@ -76,8 +76,11 @@ static void spread_constancy(struct test *test) {
 }
 
 void test_match_values(struct test *test) {
+    size_t earlier_errors = test->unit->diagnostics->error_count;
     VECTOR_EACH (param, test->directive->params)
         add_param(test, param);
+    if (test->unit->diagnostics->error_count != earlier_errors)
+        return;
     VECTOR_EACH (parameter, test->kernel.parameters) {
         if (is_set(test, parameter))
             continue;

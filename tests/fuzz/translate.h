@@ -4,6 +4,9 @@
 #pragma once
 #include "analysis/analyse.h"
 #include "emit/emit.h"
+#include "testing/host.h"
+#include "testing/test_function.h"
+#include "testing/tests.h"
 #include <string.h>
 
 enum outcome { OUTCOME_UNTOUCHED, OUTCOME_REFUSED, OUTCOME_TRANSLATED, OUTCOME_INCONSISTENT };
@@ -22,6 +25,19 @@ static struct source *split_files(struct arena *arena, const char *bytes, size_t
     return table_find(headers, paths[0], strlen(paths[0]));
 }
 
+/* As gputune check and gputune run do, but for the harness, which is a file. */
+static void write_tests(struct unit *unit) {
+    test_list tests = tests_read(unit);
+    tests_choose(unit, tests, NULL);
+    struct writer writer = {.text = {.arena = unit->arena}, .path = "main.cu", .renumbers = true};
+    VECTOR_EACH (test, tests) {
+        writer.test = test;
+        write_test_function(&writer);
+    }
+    if (tests.count)
+        host_sketch(unit, tests);
+}
+
 static enum outcome translate_unit(struct unit *unit) {
     const struct diagnostics *diagnostics = unit->diagnostics;
     if (!unit->directive_count)
@@ -36,7 +52,9 @@ static enum outcome translate_unit(struct unit *unit) {
     options.tags_variants = unit->main->source->length % 2;
     translation files = emit_translation(unit->arena, plan, &options);
     bool is_whole = files.count && files.items[0].source == unit->main->source && files.items[0].text.length;
-    return is_whole && !diagnostics->error_count ? OUTCOME_TRANSLATED : OUTCOME_INCONSISTENT;
+    is_whole &= !diagnostics->error_count;
+    write_tests(unit);
+    return is_whole ? OUTCOME_TRANSLATED : OUTCOME_INCONSISTENT;
 }
 
 static enum outcome translate_bytes(const char *bytes, size_t length) {

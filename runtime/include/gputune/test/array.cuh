@@ -50,12 +50,13 @@ struct TestArray {
         fill_randomly(buffer, 0, element.is_integer && !element.is_boolean ? 99 : 1, shift);
     }
 
-    // Unlike the usual contents and another array's guards, and small enough for any type.
+    // Small enough for any type, and unlike the usual contents, their neighbours and another array's guards. So a
+    // number that is copied from out of bounds to out of bounds still shows.
     void fill_guard(GuardSide side, bool is_second_pattern) {
         for (size_t index = 0; index < guards[side].size() / element.number_bytes; index++) {
-            int value = 101 + int(13 * random_fraction(1000 + 2 * seed + side, index));
+            int value = 101 + int(seed % 8 * 3 + index % 3);
             if (is_second_pattern)
-                value = element.is_signed ? -value : value + 13;
+                value = element.is_signed ? -value : value + 25;
             element.write(guards[side].data(), index, element.is_boolean ? value % 2 : value);
         }
     }
