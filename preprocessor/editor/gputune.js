@@ -12,11 +12,19 @@ const OPEN_SETTINGS = 'Open Settings';
 /** @type {Set<string>} */
 const failuresShown = new Set();
 
+/** In a window without a folder, the editor lets a task start nowhere but at home.
+ * @param {vscode.Uri} file */
+function folderFor(file) {
+    if (!vscode.workspace.workspaceFolders?.length)
+        return os.homedir();
+    return vscode.workspace.getWorkspaceFolder(file)?.uri.fsPath ?? path.dirname(file.fsPath);
+}
+
 /** How gputune is started for a source file.
  * @param {vscode.Uri} file @returns {Setup} */
 function setupFor(file) {
     const settings = vscode.workspace.getConfiguration('gputune', file);
-    const folder = vscode.workspace.getWorkspaceFolder(file)?.uri.fsPath ?? path.dirname(file.fsPath);
+    const folder = folderFor(file);
     /** @param {string} word */
     const expand = word => word.replaceAll('${workspaceFolder}', () => folder).replace(/^~(?=\/)/, os.homedir);
     const command = expand(settings.get('path', '') || 'gputune');

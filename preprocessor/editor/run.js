@@ -10,9 +10,12 @@ const TASK_TYPE = 'gputune';
 function taskFor({file, kernel}, options) {
     const {command, folder, lastWords} = setupFor(file);
     const words = ['run', file.fsPath, ...(kernel ? ['--kernel', kernel] : []), ...options, ...lastWords];
-    const scope = vscode.workspace.getWorkspaceFolder(file) ?? vscode.TaskScope.Workspace;
-    const task = new vscode.Task({type: TASK_TYPE, words}, scope, kernel ?? path.basename(file.fsPath), 'gputune',
-        new vscode.ProcessExecution(command, words, {cwd: folder}), '$gputune');
+    const workspaceFolder = vscode.workspace.getWorkspaceFolder(file);
+    // The matcher looks for files in the workspace folder, and without one would keep the task from starting.
+    const matchers = workspaceFolder ? ['$gputune'] : [];
+    const task = new vscode.Task({type: TASK_TYPE, words}, workspaceFolder ?? vscode.TaskScope.Workspace,
+        kernel ?? path.basename(file.fsPath), 'gputune', new vscode.ProcessExecution(command, words, {cwd: folder}),
+        matchers);
     task.presentationOptions = {clear: true, showReuseMessage: false};
     return task;
 }

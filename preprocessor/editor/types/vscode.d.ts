@@ -57,7 +57,7 @@ declare module 'vscode' {
     class ProcessExecution { constructor(process: string, args: string[], options: { cwd: string }); process: string }
     class Task {
         constructor(definition: TaskDefinition, scope: WorkspaceFolder | TaskScope, name: string, source: string,
-            execution: ProcessExecution, problemMatcher: string);
+            execution: ProcessExecution, problemMatchers: string[]);
         definition: TaskDefinition;
         presentationOptions: { clear?: boolean; showReuseMessage?: boolean };
     }
@@ -99,6 +99,7 @@ declare module 'vscode' {
     namespace workspace {
         const isTrusted: boolean;
         const textDocuments: readonly TextDocument[];
+        const workspaceFolders: readonly WorkspaceFolder[] | undefined;
         const onDidChangeConfiguration: Event<{ affectsConfiguration(section: string): boolean }>;
         const onDidChangeTextDocument: Event<TextDocumentChangeEvent>;
         const onDidCloseTextDocument: Event<TextDocument>;
