@@ -54,6 +54,9 @@ static int print_findings(const struct reading *reading) {
 static int answer(struct arena *arena, struct reading *reading, const struct request *request) {
     bool only_checks = string_starts_with(request->action, "check");
     test_list tests = {0};
+    /* gtpp leaves such a file to nvcc, which may well understand what the translator does not. */
+    if (only_checks && !reading->unit->directive_count)
+        reading->diagnostics = (struct diagnostics){.messages = {.arena = arena}};
     if (!only_checks && !reading->diagnostics.error_count)
         tests = tests_choose(reading->unit, reading->tests, request->kernel);
     fputs(text_string(&reading->diagnostics.messages), stderr);

@@ -56,9 +56,6 @@ static void add_test_sites(struct reading *reading, const struct command *comman
 struct reading *reading_create(const struct command *command, struct source *source) {
     struct reading *reading = ARENA_NEW(command->arena, struct reading);
     const struct plan *plan = plan_source(command, source, &reading->diagnostics, &reading->unit);
-    /* gtpp leaves such a file to nvcc, which may well understand what the translator does not. */
-    if (!reading->unit->directive_count)
-        reading->diagnostics = (struct diagnostics){.messages = {.arena = command->arena}};
     if (!plan)
         return reading;
     VECTOR_EACH (site, plan->sites)

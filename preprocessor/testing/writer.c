@@ -23,21 +23,7 @@ void write_text(struct writer *writer, const char *format, ...) {
     va_end(arguments);
 }
 
-static void write_token(struct writer *writer, const struct token *token, bool expands_types) {
-    const struct test_value *value = expands_types ? test_value_named(writer->test, token->symbol) : NULL;
-    if (value && value->parameter && value->parameter->kind == PARAMETER_TEMPLATE_TYPE) {
-        SPAN_EACH (part, value->value) {
-            write_text(writer, "%s",
-                       part != value->value.first && part->kind <= TOKEN_KEYWORD &&
-                               part->previous->kind <= TOKEN_KEYWORD
-                           ? " "
-                           : "");
-            /* A type may be given in terms of an earlier one, and never of itself. */
-            const struct test_value *inner = test_value_named(writer->test, part->symbol);
-            write_token(writer, part, inner && inner->parameter && inner->parameter < value->parameter);
-        }
-        return;
-    }
+static void write_token(struct writer *writer, const struct token *token) {
     write_text(writer, "%s", token->symbol->text);
     size_t end = writer->text.length;
     VECTOR_PUSH(writer->text.arena, writer->origins, {end - strlen(token->symbol->text), end, token->where});
@@ -45,25 +31,38 @@ static void write_token(struct writer *writer, const struct token *token, bool e
         writer->line_origin = token->where;
 }
 
-static void write_without(struct writer *writer, struct span span, const char *omitted) {
-    const struct token *last = NULL;
-    size_t angles = 0;
+/* A template's type may be given in terms of an earlier one. `within` is the type that is being written, or null. */
+static const struct test_value *type_named(const struct writer *writer, const struct symbol *name,
+                                           const struct test_value *within) {
+    const struct test_value *value = test_value_named(writer->test, name);
+    bool is_type = value && value->parameter && value->parameter->kind == PARAMETER_TEMPLATE_TYPE;
+    return is_type && (!within || value->parameter < within->parameter) ? value : NULL;
+}
+
+static void write_without(struct writer *writer, struct span span, const char *omitted,
+                          const struct test_value *within) {
+    size_t angles = 0, last_end = 0;
     SPAN_EACH (token, span) {
+        const struct test_value *type = type_named(writer, token->symbol, within);
         angles += token_is(token, "<") - (angles && token_is(token, ">"));
         if (!angles && token_among(token, omitted))
             continue;
-        if (last && last->where.end != token->where.begin)
+        if (last_end && last_end != token->where.begin)
             write_text(writer, " ");
-        write_token(writer, last = token, true);
+        last_end = token->where.end;
+        if (type)
+            write_without(writer, type->value, "", type);
+        else
+            write_token(writer, token);
     }
 }
 
 void write_span(struct writer *writer, struct span span) {
-    write_without(writer, span, "");
+    write_without(writer, span, "", NULL);
 }
 
 void write_type(struct writer *writer, struct span type) {
-    write_without(writer, type, "const volatile __restrict__ __restrict __grid_constant__");
+    write_without(writer, type, "const volatile __restrict__ __restrict __grid_constant__", NULL);
 }
 
 /* The rest keeps the numbers that it has in what --emit prints. */

@@ -33,8 +33,8 @@ static const char *const migrations[] = {
     "CREATE TABLE lessons (context BLOB PRIMARY KEY, kin BLOB NOT NULL, site TEXT NOT NULL, kind TEXT NOT NULL,"
     "  situation TEXT NOT NULL, params TEXT NOT NULL, is_complete INTEGER NOT NULL);"
     "CREATE INDEX lessons_by_kin ON lessons (kin);",
-    "ALTER TABLE decisions ADD COLUMN was_predicted INTEGER NOT NULL DEFAULT 0;"
-    "UPDATE decisions SET was_predicted = search_note LIKE 'there was none: a model chose what to try,%';",
+    ("ALTER TABLE decisions ADD COLUMN was_predicted INTEGER NOT NULL DEFAULT 0;"
+     "UPDATE decisions SET was_predicted = search_note LIKE 'there was none: a model chose what to try,%';"),
 };
 static const int current_format = COUNT_OF(migrations);
 static const double renaming_wait_s = 3;

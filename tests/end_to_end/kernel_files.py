@@ -14,7 +14,8 @@ QUICKLY = ("--", "-O0", f"-I{TESTS}/programs")
 
 def kernel(name, clauses, body, parameters="const float *x, float *y, int n"):
     """`body` runs once for each i below n."""
-    return f"#pragma gputune test {clauses}\n__global__ void {name}({parameters}) {{\n{INDEX}\nif (i < n) {{ {body} }}\n}}\n"
+    head = f"#pragma gputune test {clauses}\n__global__ void {name}({parameters})"
+    return f"{head} {{\n{INDEX}\nif (i < n) {{ {body} }}\n}}\n"
 
 
 def npy(kind, values, shape=None, is_fortran=False):

@@ -99,6 +99,12 @@ def test_file_with_nothing_to_run_is_refused(project):
     assert "cannot read j.cu: No such" in project.call("gputune", "check", "--json", "j.cu", status=1).stderr
 
 
+def test_unpaired_brace_matters_without_a_directive_only_to_a_run(project):
+    project.write("k.cu", "__global__ void k() {")
+    assert check(project, "k.cu")["diagnostics"] == []
+    assert "k.cu:1:21: error: this '{' is never closed" in project.call("gputune", "run", "k.cu", status=1).stderr
+
+
 def test_sites_are_listed_with_their_variants_and_no_compiler_is_needed(project):
     project.environment["GPUTUNE_NVCC"] = "/no/nvcc"
     lines = project.call("gputune", "check", SAMPLES / "correct.cu").stdout.splitlines()

@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 import pytest
-from kernel_files import INDEX, QUICKLY, SAMPLES, kernel, npy, run
+from kernel_files import QUICKLY, SAMPLES, kernel, npy, run
 from project import NVCC, ON_DEMAND, TESTS, eventually, processes_marked, twice
 
 ADD = kernel("add", "expect(c: a[i] + b[i])", "c[i] = a[i] + b[i];", "const float *a, const float *b, float *c, int n")
@@ -20,7 +20,7 @@ template <class T> void axpy_cpu(T alpha, const T *x, T *y, size_t n) {
 namespace outer { namespace {
 #pragma gputune test size(n: 10..1000 by *10) value(T: double, alpha: 2.5) reference(axpy_cpu<T>(alpha, x, y, n))
 template <class T, int SIGN = 1> __global__ void axpy(T alpha, T const *__restrict__ x, T y[], size_t n) {
-    %s
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n)
         y[i] += SIGN * alpha * x[i];
 }
@@ -31,7 +31,6 @@ __global__ void fixed(unsigned char *y) {
     y[threadIdx.x] = threadIdx.x;
 }
 """
-    % INDEX
     + kernel("plain_inputs", "size(n: 500)", "y[i] = x[i] < 50;", "int *x, bool *y, int n")
     + kernel("in_place", "size(n: 500)", "if (y[i] > 0.5f) y[i] = 0.5f;", "float *y, int n")
     + kernel("signs", "size(n: 500) array(x: random(-3, -1)) expect(y: 1)", "y[i] = x[i] >= -3 && x[i] <= -1;")
