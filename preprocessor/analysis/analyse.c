@@ -146,6 +146,8 @@ static void examine(struct analysis *analysis, const struct sighting *sighting) 
 /* A header's directive may be meant for another file that includes it, and a loop's for a test. */
 static void report_idle_directives(const struct analysis *analysis) {
     struct unit *unit = analysis->unit;
+    if (string_among(strrchr(unit->main->source->path, '.') ?: "", ".cuh .h .hh .hpp"))
+        return;
     VECTOR_EACH (entry, analysis->kernels)
         if (!entry->has_launch && directive_location(entry->directive).source == unit->main->source)
             report_error(unit->diagnostics, directive_location(entry->directive),
@@ -194,4 +196,16 @@ struct plan *analyse(struct unit *unit, const struct analysis_terms *terms) {
     if (!unit->diagnostics->error_count)
         report_idle_directives(&analysis);
     return unit->diagnostics->error_count ? NULL : plan;
+}
+
+bool analyse_tests(struct unit *unit) {
+    statement_list statements = {0};
+    if (unit->diagnostics->error_count || !structure_parse(unit, &statements))
+        return false;
+    declarations_collect(unit, statements);
+    sighting_list sightings = sightings_find(unit, statements);
+    VECTOR_EACH (sighting, sightings)
+        if (sighting->directive && sighting->directive->test.word)
+            add_test(unit, sighting->directive, statement_kernel(sighting->statement));
+    return !unit->diagnostics->error_count;
 }

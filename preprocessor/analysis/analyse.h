@@ -14,3 +14,5 @@ struct analysis_terms {
 
 /* Null after an error. */
 struct plan *analyse(struct unit *unit, const struct analysis_terms *terms);
+/* Finds only the unit's declarations and tests. False after an error. */
+bool analyse_tests(struct unit *unit);

@@ -49,7 +49,7 @@ struct symbol *launch_kernel(struct span launch) {
     struct token *end = after_qualified_name(launch.first), *name = end->previous;
     if (end == launch.first || name->kind != TOKEN_NAME || !token_among(end, "<<< << <"))
         return NULL;
-    bool is_variable = scope_lookup(name->symbol, name) ||
+    bool is_variable = (!token_is(name->previous, "::") && scope_lookup(name->symbol, name)) ||
                        (name->symbol->globals.count && name->symbol->globals.items[0]->kind <= DECLARATION_CONSTANT);
     return is_variable ? NULL : name->symbol;
 }

@@ -27,14 +27,18 @@ static void copy_parameters(struct site *site, struct span list, bool of_templat
         return;
     VECTOR_EACH (parameter, parameters) {
         struct parameter_name found = find_name(*parameter, of_template);
+        /* The twin's body names the kernel, which a parameter of the same name would hide. */
+        bool hides_kernel = found.name && found.name->symbol == site->launch.kernel;
+        bool keeps_name = found.name && !hides_kernel;
         const char *name =
-            found.name ? found.name->symbol->text
+            keeps_name ? found.name->symbol->text
                        : arena_format(site->arena, "gputune_%s%zu", of_template ? "type" : "parameter", names->count);
-        struct span head = {parameter->first, found.after};
+        struct span head = {parameter->first, hides_kernel ? found.name : found.after};
         snippet_add_text(site->arena, to, names->count ? ", " : "");
         copy_varied_without(site, to, head, (struct viewpoint){0}, "__grid_constant__");
-        snippet_add_text(site->arena, to, found.name ? "" : arena_format(site->arena, " %s ", name));
-        copy_varied(site, to, (struct span){found.after, parameter->end}, (struct viewpoint){0});
+        snippet_add_text(site->arena, to, keeps_name ? "" : arena_format(site->arena, " %s ", name));
+        copy_varied(site, to, (struct span){hides_kernel ? found.name->next : found.after, parameter->end},
+                    (struct viewpoint){0});
         bool is_pack = token_is(found.name ? found.name->previous : found.after->previous, "...");
         VECTOR_PUSH(site->arena, *names, arena_format(site->arena, "%s%s", name, is_pack ? "..." : ""));
     }

@@ -96,5 +96,5 @@ json_t *findings_of(const struct reading *reading) {
     VECTOR_EACH (site, reading->sites)
         json_array_append_new(sites, site_value(arena, *site));
     return json_pack("{si so so sb so}", "format", FINDINGS_FORMAT, "diagnostics", diagnostics, "sites", sites,
-                     "can_run", reading->tests.count || unit_has_main(reading->unit), "clauses", clauses_value());
+                     "can_run", reading->tests.count || unit_main(reading->unit), "clauses", clauses_value());
 }

@@ -66,8 +66,9 @@ static int answer(struct arena *arena, struct reading *reading, const struct req
         return 1;
     if (!tests.count && request->kernel)
         return fail(1, "%s defines no kernel named '%s'", request->path, request->kernel);
-    if (!tests.count && !unit_has_main(reading->unit))
-        return fail(1, "%s has nothing to run: %s", request->path, "no __global__ function, and no main()");
+    if (!tests.count && !unit_main(reading->unit))
+        return fail(1, "%s has nothing to run: %s", request->path,
+                    "it defines no __global__ function itself, and has no main()");
     return string_equal(request->action, "choose") ? print_findings(reading) : print_host(arena, tests, request);
 }
 
@@ -84,7 +85,8 @@ static int run(struct arena *arena, int count, char **words) {
                                                                   : file_read(arena, request.path, &length);
     if (!text || length > LARGEST_FILE_BYTES)
         return fail(EXIT_UNREAD, "cannot read %s: %s", request.path, strerror(text ? EFBIG : errno));
-    return answer(arena, reading_create(&command, source_create(arena, request.path, text, length)), &request);
+    struct source *source = source_create(arena, request.path, text, length);
+    return answer(arena, reading_create(&command, source, !string_starts_with(request.action, "check")), &request);
 }
 
 int main(int count, char **words) {

@@ -53,10 +53,21 @@ static void add_test_sites(struct reading *reading, const struct command *comman
     }
 }
 
-struct reading *reading_create(const struct command *command, struct source *source) {
+/* gtpp reads every branch of a conditional, but a host program can call only the kernels that get compiled. */
+static bool keep_taken_branches(struct reading *reading, const struct command *command) {
+    struct unit_options options = command_unit_options(command);
+    options.follows_guesses = true;
+    reading->unit = unit_load(command->arena, &reading->diagnostics, reading->unit->main->source, &options);
+    return analyse_tests(reading->unit);
+}
+
+struct reading *reading_create(const struct command *command, struct source *source, bool is_for_running) {
     struct reading *reading = ARENA_NEW(command->arena, struct reading);
     const struct plan *plan = plan_source(command, source, &reading->diagnostics, &reading->unit);
     if (!plan)
+        return reading;
+    if (reading->unit->conditionals.count && (is_for_running || reading->unit->tests.count) &&
+        !keep_taken_branches(reading, command))
         return reading;
     VECTOR_EACH (site, plan->sites)
         VECTOR_PUSH(command->arena, reading->sites, {.plan = site});

@@ -17,4 +17,5 @@ struct reading {
     VECTOR(struct read_site) sites; /* none after an error */
 };
 
-struct reading *reading_create(const struct command *command, struct source *source);
+/* Without `is_for_running`, a file that has no test is read only as gtpp reads it. */
+struct reading *reading_create(const struct command *command, struct source *source, bool is_for_running);

@@ -222,10 +222,12 @@ const struct clause *clause_find(const struct token *name) {
     return NULL;
 }
 
-const char *clause_meant(const struct token *name) {
+static const char *nearest_clause(const struct token *name, bool is_test) {
     const char *text = name->symbol->text, *abbreviated = NULL;
     struct suggestion suggestion = {.wanted = text};
     for (size_t index = 0; index < CLAUSE_COUNT; index++) {
+        if (clauses[index].is_for_tests && !is_test)
+            continue;
         if (strlen(text) >= SHORTEST_ABBREVIATION && string_starts_with(clauses[index].name, text))
             abbreviated = clauses[index].name;
         suggestion_offer(&suggestion, clauses[index].name);
@@ -234,10 +236,14 @@ const char *clause_meant(const struct token *name) {
     return abbreviated ? abbreviated : suggestion.best;
 }
 
+const char *clause_meant(const struct token *name) {
+    return clause_find(name) ? name->symbol->text : nearest_clause(name, false);
+}
+
 /* As `output` and `block_size` do. */
-static const char *clause_beginning(const struct token *name) {
+static const char *clause_beginning(const struct token *name, bool is_test) {
     for (size_t index = 0; index < CLAUSE_COUNT; index++)
-        if (string_starts_with(name->symbol->text, clauses[index].name))
+        if ((is_test || !clauses[index].is_for_tests) && string_starts_with(name->symbol->text, clauses[index].name))
             return clauses[index].name;
     return NULL;
 }
@@ -255,13 +261,14 @@ static const char *list_clauses(struct arena *arena, bool is_test) {
 
 void clause_report_unknown(const struct clause_reader *reader, const struct token *name) {
     struct unit *unit = reader->unit;
-    const char *meant = clause_meant(name) ? clause_meant(name) : clause_beginning(name);
+    bool is_test = reader->directive->test.word;
+    const char *meant = nearest_clause(name, is_test) ?: clause_beginning(name, is_test);
     if (meant)
         report_error(unit->diagnostics, name->where, "unknown clause '%s'; did you mean '%s'?", name->symbol->text,
                      meant);
     else
         report_error(unit->diagnostics, name->where, "unknown clause '%s'; the clauses are%s", name->symbol->text,
-                     list_clauses(unit->arena, reader->directive->test.word));
+                     list_clauses(unit->arena, is_test));
 }
 
 static bool argument_fits(struct unit *unit, const struct clause *clause, struct argument argument, size_t index) {

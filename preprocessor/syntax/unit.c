@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "syntax/branches.h"
+#include "syntax/condition.h"
 #include "syntax/pragma.h"
 #include <string.h>
 
@@ -84,7 +85,10 @@ static void open_branch(struct loader *loader, struct conditional *conditional, 
     int truth = plain_truth(line);
     branch->conditional = conditional;
     branch->line = line;
+    if (truth < 0 && loader->options->follows_guesses)
+        truth = condition_guess(branch);
     branch->is_dead = (parent && parent->is_dead) || conditional->is_settled || truth == 0;
+    branch->is_guessed = loader->options->follows_guesses && !branch->is_dead;
     SPAN_EACH (operand, line_operands(line))
         operand->symbol->is_in_condition = true;
     conditional->is_settled |= truth == 1;

@@ -12,6 +12,7 @@ struct unit_options {
     string_list include_folders, system_folders;
     string_list forced_includes;
     const char *definitions; /* the command line's macros, as #define and #undef lines */
+    bool follows_guesses;    /* only the branches that nvcc's host pass seems to take are read; see condition.h */
     /* Unless null, all the headers that there are, from path to `struct source`. No file is then opened. */
     const struct table *headers;
 };
@@ -44,7 +45,7 @@ struct branch {
     unsigned last_order;              /* of the tokens in it */
     long own_surplus, nested_surplus; /* of opening brackets: outside the conditionals in it, and inside them */
     bool is_dead, is_unparsed;
-    bool is_guessed; /* to be the one taken; set only where brackets call for a guess */
+    bool is_guessed; /* to be the one taken; set only where brackets or the options call for a guess */
 };
 
 /* A #define or an #undef. */

@@ -1,4 +1,5 @@
 /* Gives each pointer that the kernel takes its length, its contents and what is expected of it. */
+#include "analysis/site.h"
 #include "testing/test.h"
 
 static struct test_array *find_array(const struct test *test, const struct token *name) {
@@ -40,6 +41,9 @@ static struct test_contents read_contents(const struct test *test, struct span s
         check_file_name(test, span);
         return (struct test_contents){CONTENTS_FILE, span};
     }
+    const struct symbol *index = symbols_intern(test->unit->symbols, "i", 1);
+    if (span_has_symbol(span, index) && (kernel_parameter(&test->kernel, index) || test_size_named(test, index)))
+        refuse(test, span, "here 'i' is an element's index, which hides the kernel's 'i'; rename that one");
     if (!token_is(first, "random"))
         return (struct test_contents){CONTENTS_EXPRESSION, span};
     bool has_bounds = token_is(first->next, "(") && token_skip(first->next) == span.end &&
@@ -49,7 +53,18 @@ static struct test_contents read_contents(const struct test *test, struct span s
     return (struct test_contents){CONTENTS_RANDOM, has_bounds ? token_inside(first->next) : (struct span){0}};
 }
 
+/* Only the kernel reads it, so it is filled once. */
+static void add_if_global(struct test *test, struct token *name) {
+    const struct declaration *global = name->symbol->globals.count ? name->symbol->globals.items[0] : NULL;
+    if (test_array_named(test, name->symbol) || !global || !declaration_is_device_data(global))
+        return;
+    struct kernel_parameter *parameter = ARENA_NEW(test->unit->arena, struct kernel_parameter);
+    *parameter = (struct kernel_parameter){PARAMETER_GLOBAL_ARRAY, name, global->specifiers, .is_read_only = true};
+    VECTOR_PUSH(test->unit->arena, test->arrays, {.parameter = parameter, .global = global});
+}
+
 static void read_array(struct test *test, struct argument argument) {
+    add_if_global(test, argument.label.first);
     struct test_array *array = find_array(test, argument.label.first);
     if (!array)
         return;
@@ -74,12 +89,18 @@ static void read_expectation(struct test *test, struct argument argument) {
         refuse(test, argument.value, "a result is an expression of i or a .npy file, and cannot be random");
 }
 
+static void check_section(const struct test *test, const struct section *section) {
+    const struct test_array *array = find_array(test, section->pointer.first);
+    if (array && section->is_scratch && !section->first.first && array->expected.kind != CONTENTS_DEFAULT)
+        refuse(test, section->pointer, "scratch is never compared, so this array cannot also have an expectation");
+}
+
 static void check_sections(const struct test *test) {
     VECTOR_EACH (section, test->directive->sections) {
         if (!span_is_single(section->pointer))
             refuse(test, section->pointer, "in a test, a section is of one of the kernel's pointers, as in c[0:n]");
         else
-            find_array(test, section->pointer.first);
+            check_section(test, section);
     }
 }
 
@@ -106,7 +127,7 @@ void test_match_arrays(struct test *test) {
     check_reference(test);
     VECTOR_EACH (array, test->arrays) {
         const struct token *name = array->parameter->name;
-        if (span_is_empty(array->length) && (test->sizes.count != 1 || test->kernel.is_two_dimensional) &&
+        if (span_is_empty(array->length) && !array->global && (test->sizes.count != 1 || test->kernel.dimensions > 1) &&
             test->unit->diagnostics->error_count == earlier_errors)
             test_report_lack(test, name->where,
                              arena_format(test->unit->arena, "the test gives '%s' no length; add array(%s[...])",

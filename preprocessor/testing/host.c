@@ -22,7 +22,7 @@ static bool reads_files(test_list tests) {
 
 static void write_introduction(struct writer *writer, test_list tests) {
     const char *compiler = is_any_tuned(tests) ? "gtpp" : "nvcc";
-    write_line(writer, "// Tests the kernels of %s. It needs no other file:", writer->path);
+    write_line(writer, "// Tests the kernels of %s, which is the only file that it needs:", writer->path);
     write_line(writer, "//");
     write_line(writer, "//     %s -O2 -arch=native host.cu -o host && ./host", compiler);
     write_line(writer, "//");
@@ -58,26 +58,48 @@ static bool write_harness(struct writer *writer, test_list tests, const char *pr
     return true;
 }
 
+/* Only a function that is still named main may end without returning a value. */
 static void write_inclusion(struct writer *writer) {
-    struct unit *unit = writer->test->unit;
-    bool has_main = unit_has_main(unit);
+    const struct declaration *main = unit_main(writer->test->unit);
     write_blank_line(writer);
-    if (has_main)
+    if (main && !span_find(token_inside(statement_last_token(main->statement)->partner ?: main->parameters), "return"))
+        write_verbatim(writer, "#pragma nv_diag_suppress 940\n#pragma GCC diagnostic ignored \"-Wreturn-type\"\n");
+    if (main)
         write_line(writer, "#define main %s", writer_fresh_name(writer, "unused_main"));
     write_line(writer, "#include \"%s\"", writer->path);
-    if (has_main)
+    if (main)
         write_line(writer, "#undef main");
 }
 
 static void write_ceil_div(struct writer *writer) {
     const struct symbol *symbol = symbols_intern(writer->test->unit->symbols, "ceil_div", strlen("ceil_div"));
-    if (symbol->use_count && !symbol->macros.count && !symbol->globals.count)
-        write_verbatim(writer, "\nconstexpr long long ceil_div(long long count, long long step) {\n"
-                               "    return (count + step - 1) / step;\n}\n");
+    if (!symbol->use_count || !lacks_on_host(symbol))
+        return;
+    write_blank_line(writer);
+    write_line(writer, "constexpr long long %s(long long count, long long step) {",
+               writer_fresh_name(writer, "ceil_div"));
+    write_line(writer, "return (count + step - 1) / step;");
+    write_line(writer, "}");
 }
 
-static void write_functions(struct writer *writer) {
+/* A macro that the file changes below its first test gets back the meaning that it has at this one. */
+static void write_macros(struct writer *writer, const struct test *first) {
+    const struct token *place = writer->test->kernel.declaration->name;
+    VECTOR_EACH (symbol, writer->test->unit->symbols->all) {
+        size_t count = (*symbol)->macros.count;
+        if (count < 2 || macros_before(*symbol, first->kernel.declaration->name) == count)
+            continue;
+        const struct macro *macro = macro_at(*symbol, place);
+        write_line(writer, "#undef %s", (*symbol)->text);
+        if (macro)
+            write_verbatim(writer, arena_format(writer->text.arena, "#define %s\n",
+                                                span_text(writer->text.arena, line_operands(macro->line))));
+    }
+}
+
+static void write_functions(struct writer *writer, test_list tests) {
     write_blank_line(writer);
+    write_macros(writer, tests.items);
     write_namespaces_begin(writer);
     if (writer->test->is_tuned) {
         write_line(writer, "// gtpp turns the launch below its directive into a choice among variants.");
@@ -136,7 +158,7 @@ const char *host_program(test_list tests, const struct host_options *options) {
     write_ceil_div(&writer);
     VECTOR_EACH (test, tests) {
         writer.test = test;
-        write_functions(&writer);
+        write_functions(&writer, tests);
     }
     write_main(&writer, tests);
     return text_string(&writer.text);
@@ -150,6 +172,7 @@ struct host_sketch host_sketch(struct unit *unit, test_list tests) {
     write_ceil_div(writer);
     VECTOR_EACH (test, tests) {
         writer->test = test;
+        write_macros(writer, tests.items);
         write_namespaces_begin(writer);
         if (test->is_tuned)
             write_tuned_function(writer);

@@ -44,9 +44,10 @@ static bool read_parameter(struct unit *unit, struct span span, struct kernel_pa
         return refuse(unit, span, "a test cannot fill an array of void; give the pointer its elements' type");
     *parameter = (struct kernel_parameter){.name = declarator.name, .type = type, .default_value = default_of(span)};
     parameter->is_read_only = span_find(type, "const");
-    parameter->kind = indirections                                                     ? PARAMETER_ARRAY
-                      : span_find(type, integer_types) && !span_find(type, "double <") ? PARAMETER_INTEGER
-                                                                                       : PARAMETER_OTHER_VALUE;
+    /* An alias of an integer type shows only in the parameter's name. */
+    bool is_integer = !span_find(type, "float double <") &&
+                      (span_find(type, integer_types) || token_among(declarator.name, "n N count size length"));
+    parameter->kind = indirections ? PARAMETER_ARRAY : is_integer ? PARAMETER_INTEGER : PARAMETER_OTHER_VALUE;
     return true;
 }
 
@@ -79,20 +80,33 @@ static void find_namespaces(struct unit *unit, struct kernel *kernel) {
 static void read_body(struct kernel *kernel) {
     kernel->body = (struct span){token_skip(kernel->declaration->parameters), kernel->declaration->statement->span.end};
     SPAN_EACH (token, kernel->body) {
-        kernel->is_two_dimensional |= token_among(token, "threadIdx blockIdx") && token_is(token->next->next, "y");
+        size_t axis = token_among(token, "threadIdx blockIdx") && token_among(token->next->next, "y z")
+                          ? (size_t)(token->next->next->symbol->text[0] - 'x')
+                          : 0;
+        kernel->dimensions = axis + 1 > kernel->dimensions ? axis + 1 : kernel->dimensions;
         kernel->has_dynamic_shared_memory |= token_is(token, "extern") && (token_among(token->next, "__shared__") ||
                                                                            token_is(token->previous, "__shared__"));
     }
 }
 
+static void read_launch_bounds(struct arena *arena, struct kernel *kernel) {
+    struct token *word = span_find((struct span){kernel->declaration->statement->span.first, kernel->declaration->name},
+                                   "__launch_bounds__");
+    span_list bounds =
+        word && token_is(word->next, "(") ? span_split_expressions(arena, token_inside(word->next)) : (span_list){0};
+    if (bounds.count)
+        kernel->most_threads = bounds.items[0];
+}
+
 bool kernel_read(struct unit *unit, const struct declaration *declaration, struct kernel *kernel) {
-    *kernel = (struct kernel){.declaration = declaration, .name = declaration->name->symbol->text};
+    *kernel = (struct kernel){.declaration = declaration, .name = declaration->name->symbol->text, .dimensions = 1};
     struct span head = declaration->template_head;
     if (!declaration->parameters || token_is(declaration->name->next, "<"))
         return refuse(unit, (struct span){declaration->name, declaration->name->next},
                       "a test stands above a kernel or its template, and not above a specialisation");
     find_namespaces(unit, kernel);
     read_body(kernel);
+    read_launch_bounds(unit->arena, kernel);
     return (span_is_empty(head) || read_list(unit, (struct span){head.first->next->next, head.end->previous}, kernel,
                                              read_template_parameter)) &&
            read_list(unit, token_inside(declaration->parameters), kernel, read_parameter);
@@ -103,6 +117,20 @@ const struct kernel_parameter *kernel_parameter(const struct kernel *kernel, con
         if (parameter->name->symbol == name)
             return parameter;
     return NULL;
+}
+
+bool kernel_only_assigns(const struct kernel *kernel, const struct symbol *pointer) {
+    SPAN_EACH (token, kernel->body) {
+        bool is_indexed = token_is(token->next, "[") && token_is(token_skip(token->next), "=");
+        bool is_dereferenced = token_is(token->previous, "*") && token_is(token->next, "=");
+        if (token->symbol == pointer && !name_is_foreign(token) && !is_indexed && !is_dereferenced)
+            return false;
+    }
+    return kernel->declaration->has_body;
+}
+
+bool parameter_is_narrow(const struct kernel_parameter *parameter) {
+    return span_find(parameter->type, "char short int8_t uint8_t int16_t uint16_t");
 }
 
 bool parameter_is_of_template(const struct kernel_parameter *parameter) {

@@ -6,6 +6,7 @@ enum parameter_kind {
     PARAMETER_INTEGER,
     PARAMETER_OTHER_VALUE,
     PARAMETER_ARRAY,
+    PARAMETER_GLOBAL_ARRAY, /* no parameter, but a __constant__ or __device__ array that a test fills */
     PARAMETER_TEMPLATE_VALUE,
     PARAMETER_TEMPLATE_TYPE,
 };
@@ -24,11 +25,17 @@ struct kernel {
     string_list namespaces;                     /* the outermost first; an unnamed one is "" */
     VECTOR(struct kernel_parameter) parameters; /* the template's first */
     struct span body;
-    bool is_two_dimensional, has_dynamic_shared_memory;
+    struct span most_threads; /* from its __launch_bounds__, or empty */
+    size_t dimensions;        /* that its indexes have */
+    bool has_dynamic_shared_memory;
 };
 
 /* False, with an error, if a test cannot call it. */
 bool kernel_read(struct unit *unit, const struct declaration *declaration, struct kernel *kernel);
 /* Null if it has none of that name. */
 const struct kernel_parameter *kernel_parameter(const struct kernel *kernel, const struct symbol *name);
+/* Whether the body does nothing with the pointer but assign to its elements, if even that. */
+bool kernel_only_assigns(const struct kernel *kernel, const struct symbol *pointer);
+/* An integer of fewer bits than an int. */
+bool parameter_is_narrow(const struct kernel_parameter *parameter);
 bool parameter_is_of_template(const struct kernel_parameter *parameter);

@@ -20,8 +20,8 @@ static void write_value(struct writer *writer, const struct test_value *value) {
 static void write_usual_grid(struct writer *writer) {
     const struct test *test = writer->test;
     const char *block = writer_fresh_name(writer, "block");
-    size_t sides = span_split_expressions(writer->text.arena, test->directive->overrides[GEOMETRY_BLOCK]).count;
-    for (size_t side = 0; side < (sides ? sides : 1); side++)
+    size_t sides = span_split_expressions(writer->text.arena, test_block(test)).count;
+    for (size_t side = 0; side < 3 && (side < sides || side < test->kernel.dimensions); side++)
         write_text(writer, "%s(%s + %s.%c - 1) / %s.%c", side ? ", " : "", test->sizes.items[0].name->symbol->text,
                    block, "xyz"[side], block, "xyz"[side]);
 }
@@ -39,10 +39,10 @@ void write_locals(struct writer *writer) {
     const struct span *geometry = writer->test->directive->overrides;
     VECTOR_EACH (value, writer->test->values)
         write_value(writer, value);
-    if (span_is_empty(geometry[GEOMETRY_BLOCK]))
+    if (span_is_empty(test_block(writer->test)))
         write_line(writer, "dim3 %s(256);", writer_fresh_name(writer, "block"));
     else
-        write_dimensions(writer, "block", geometry[GEOMETRY_BLOCK]);
+        write_dimensions(writer, "block", test_block(writer->test));
     if (span_is_empty(geometry[GEOMETRY_GRID])) {
         write_text(writer, "dim3 %s(", writer_fresh_name(writer, "grid"));
         write_usual_grid(writer);
@@ -57,9 +57,25 @@ void write_locals(struct writer *writer) {
     }
 }
 
+void write_global_name(struct writer *writer, const struct declaration *global) {
+    const struct test *test = writer->test;
+    const struct symbol *name = global->name->symbol;
+    if (kernel_parameter(&test->kernel, name) || test_size_named(test, name) || test_value_named(test, name) ||
+        test_array_named(test, name)) {
+        write_text(writer, "::");
+        VECTOR_EACH (space, test->kernel.namespaces)
+            write_text(writer, "%s%s", global->is_in_namespace ? *space : "",
+                       global->is_in_namespace && **space ? "::" : "");
+    }
+    struct token *first = global->name;
+    while (token_is(first->previous, "::") && first->previous->previous->kind == TOKEN_NAME)
+        first = first->previous->previous;
+    write_text(writer, "%s", span_text(writer->text.arena, (struct span){first, global->name->next}));
+}
+
 void write_kernel_name(struct writer *writer) {
     const char *lead = "<";
-    write_text(writer, "%s", writer->test->kernel.name);
+    write_global_name(writer, writer->test->kernel.declaration);
     VECTOR_EACH (parameter, writer->test->kernel.parameters) {
         if (parameter_is_of_template(parameter)) {
             write_text(writer, "%s", lead);
@@ -102,6 +118,17 @@ const char *write_size_parameters(struct writer *writer, const char *lead) {
     return lead;
 }
 
+/* To the tuner, one `out` means that nothing else is a result. To a test it only narrows the array that it names. */
+static void write_other_results(struct writer *writer) {
+    const struct test *test = writer->test;
+    bool has_out = false;
+    VECTOR_EACH (section, test->directive->sections)
+        has_out |= !section->is_scratch;
+    VECTOR_EACH (array, test->arrays)
+        if (has_out && !array->parameter->is_read_only && !test_has_section_of(test, array))
+            write_text(writer, " out(%s)", array->parameter->name->symbol->text);
+}
+
 /* The log names the site by the kernel's own file and line. */
 static void write_site(struct writer *writer) {
     const struct test *test = writer->test;
@@ -116,6 +143,7 @@ static void write_site(struct writer *writer) {
         write_text(writer, " ");
         write_span(writer, *clause);
     }
+    write_other_results(writer);
     write_line(writer, "%s", "");
     write_launch(writer, "");
     write_line(writer, "%s", "");
@@ -129,6 +157,8 @@ void write_tuned_function(struct writer *writer) {
     write_text(writer, "static void %s(", function_name(writer, "tune_"));
     const char *lead = write_size_parameters(writer, "");
     VECTOR_EACH (array, writer->test->arrays) {
+        if (array->global)
+            continue;
         write_text(writer, "%s%s", lead, array->parameter->is_read_only ? "const " : "");
         write_type(writer, array->parameter->type);
         write_text(writer, " *%s", array->parameter->name->symbol->text);

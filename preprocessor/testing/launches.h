@@ -4,6 +4,8 @@
 
 /* The values, the block, the grid and the shared memory, as locals. */
 void write_locals(struct writer *writer);
+/* Qualified, if a local of the test has the same name. */
+void write_global_name(struct writer *writer, const struct declaration *global);
 /* With its template arguments. */
 void write_kernel_name(struct writer *writer);
 /* `kernel<<<...>>>(...);` with this after each array's name. */

@@ -1,10 +1,13 @@
 #include "testing/proposal.h"
 
+#include "analysis/constant.h"
 #include "analysis/site.h"
+#include <strings.h>
 
 struct guess {
     const struct kernel *kernel;
     string_list sizes;
+    bool is_matrix_product;
     struct text line;
 };
 
@@ -18,13 +21,20 @@ static void choose_sizes(struct guess *guess) {
     VECTOR_EACH (parameter, guess->kernel->parameters) {
         if (parameter->kind != PARAMETER_INTEGER)
             continue;
-        if (guess->kernel->is_two_dimensional || !guess->sizes.count)
+        if (guess->kernel->dimensions > 1 || !guess->sizes.count)
             VECTOR_PUSH(guess->line.arena, guess->sizes, name_of(parameter));
         else if (token_among(parameter->name, "n N count size length len"))
             guess->sizes.items[0] = name_of(parameter);
     }
-    if (!guess->sizes.count)
-        VECTOR_PUSH(guess->line.arena, guess->sizes, "n");
+}
+
+/* A macro or a constant that the kernel compares an index with, as in `if (i < N)`; or null. */
+static const char *find_fixed_size(const struct kernel *kernel) {
+    SPAN_EACH (token, kernel->body)
+        if (token_among(token->previous, "< >=") && token->kind == TOKEN_NAME && !scope_lookup(token->symbol, token) &&
+            constant_evaluate((struct span){token, token->next}, (binding_list){0}).is_known)
+            return token->symbol->text;
+    return NULL;
 }
 
 static bool is_size(const struct guess *guess, const struct kernel_parameter *parameter) {
@@ -34,28 +44,62 @@ static bool is_size(const struct guess *guess, const struct kernel_parameter *pa
     return false;
 }
 
+static const char *likely_value(const struct kernel *kernel, const struct kernel_parameter *parameter) {
+    if (parameter->kind == PARAMETER_TEMPLATE_TYPE)
+        return "float";
+    if (span_find(parameter->type, "bool"))
+        return "true";
+    /* A template's number is most often a side of the block. */
+    return parameter->kind != PARAMETER_TEMPLATE_VALUE ? "2" : kernel->dimensions > 1 ? "16" : "256";
+}
+
 static void add_values(struct guess *guess) {
     VECTOR_EACH (parameter, guess->kernel->parameters)
         if (parameter->kind != PARAMETER_ARRAY && !is_size(guess, parameter) && span_is_empty(parameter->default_value))
-            text_format(&guess->line, " value(%s: %s)", name_of(parameter),
-                        parameter->kind == PARAMETER_TEMPLATE_TYPE    ? "float"
-                        : parameter->kind == PARAMETER_TEMPLATE_VALUE ? "16"
-                                                                      : "2");
+            text_format(&guess->line, " value(%s: %s)", name_of(parameter), likely_value(guess->kernel, parameter));
 }
 
-static void add_plane(struct guess *guess) {
-    const char *first = guess->sizes.items[0], *second = guess->sizes.items[guess->sizes.count > 1], *lead = " array(";
+/* The size that is named by this letter in either case, or null. */
+static const char *size_lettered(const struct guess *guess, const char *letter) {
+    VECTOR_EACH (size, guess->sizes)
+        if (strcasecmp(*size, letter) == 0)
+            return *size;
+    return NULL;
+}
+
+/* The size along an axis of the grid. The last size usually runs along x, as the columns of a matrix do. */
+static const char *size_along(const struct guess *guess, size_t axis) {
+    size_t count = guess->sizes.count, place = axis < count ? axis : count - 1;
+    if (guess->is_matrix_product)
+        return size_lettered(guess, axis ? "m" : "n");
+    bool has_x_first = string_among(guess->sizes.items[0], "w W width cols columns nx NX");
+    return guess->sizes.items[has_x_first ? place : count - 1 - place];
+}
+
+static void add_length(struct guess *guess, size_t array_number) {
+    static const char *const factors[][2] = {{"m", "k"}, {"k", "n"}, {"m", "n"}};
+    if (guess->is_matrix_product && array_number < 3)
+        return text_format(&guess->line, "%s * %s", size_lettered(guess, factors[array_number][0]),
+                           size_lettered(guess, factors[array_number][1]));
+    size_t count = guess->sizes.count;
+    for (size_t factor = 0; factor < count || factor < guess->kernel->dimensions; factor++)
+        text_format(&guess->line, "%s%s", factor ? " * " : "", guess->sizes.items[factor < count ? factor : 0]);
+}
+
+static void add_lengths_and_geometry(struct guess *guess) {
+    static const char *const blocks[] = {"", " block(16, 16)", " block(8, 8, 8)"};
+    size_t arrays = 0, dimensions = guess->kernel->dimensions;
     VECTOR_EACH (parameter, guess->kernel->parameters) {
         if (parameter->kind == PARAMETER_ARRAY) {
-            text_format(&guess->line, "%s%s[%s * %s]", lead, name_of(parameter), first, second);
-            lead = ", ";
+            text_format(&guess->line, "%s%s[", arrays ? ", " : " array(", name_of(parameter));
+            add_length(guess, arrays++);
+            text_add(&guess->line, "]");
         }
     }
-    text_format(&guess->line, "%s block(16, 16)", lead[0] == ',' ? ")" : "");
-    bool has_width_first = string_among(first, "w W width cols columns nx");
-    if (guess->sizes.count > 1)
-        text_format(&guess->line, " grid(ceil_div(%s, 16), ceil_div(%s, 16))", has_width_first ? first : second,
-                    has_width_first ? second : first);
+    text_format(&guess->line, "%s%s grid(", arrays ? ")" : "", blocks[dimensions - 1]);
+    for (size_t axis = 0; axis < dimensions; axis++)
+        text_format(&guess->line, "%sceil_div(%s, block.%c)", axis ? ", " : "", size_along(guess, axis), "xyz"[axis]);
+    text_add(&guess->line, ")");
 }
 
 static bool may_be_reference(const struct unit *unit, const struct kernel *kernel, const struct declaration *function) {
@@ -91,11 +135,17 @@ const char *proposal_for(const struct unit *unit, const struct kernel *kernel) {
     struct guess guess = {.kernel = kernel, .line = {.arena = unit->arena}};
     text_add(&guess.line, "#pragma gputune test");
     choose_sizes(&guess);
+    guess.is_matrix_product = guess.sizes.count == 3 && kernel->dimensions == 2 && size_lettered(&guess, "m") &&
+                              size_lettered(&guess, "n") && size_lettered(&guess, "k");
+    bool is_cube = !guess.is_matrix_product && (guess.sizes.count > 2 || kernel->dimensions > 2);
     VECTOR_EACH (size, guess.sizes)
-        text_format(&guess.line, " size(%s: %s)", *size, kernel->is_two_dimensional ? "512" : "1 << 20");
+        text_format(&guess.line, " size(%s: %s)", *size, is_cube ? "32" : kernel->dimensions > 1 ? "512" : "1 << 20");
     add_values(&guess);
-    if (kernel->is_two_dimensional)
-        add_plane(&guess);
+    bool has_fixed_size = !guess.sizes.count;
+    if (has_fixed_size)
+        VECTOR_PUSH(unit->arena, guess.sizes, find_fixed_size(kernel) ?: "256");
+    if (has_fixed_size || kernel->dimensions > 1)
+        add_lengths_and_geometry(&guess);
     if (kernel->has_dynamic_shared_memory)
         text_add(&guess.line, " shared(256 * sizeof(float))");
     add_reference(&guess, unit);

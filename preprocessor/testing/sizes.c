@@ -4,16 +4,25 @@
 #include "testing/test.h"
 #include <limits.h>
 
-enum { MOST_LISTED = 64, USUAL_SIZE = 1 << 20, USUAL_BLOCK = 256, LARGEST_BLOCK = 1024 };
+enum { MOST_LISTED = 64, USUAL_SIZE = 1 << 20, USUAL_BLOCK = 256, LARGEST_BLOCK = 1024, LARGEST_PRODUCT = 1 << 22 };
+
+static long long largest_of(const struct kernel_parameter *parameter) {
+    if (!parameter || span_find(parameter->type, "long"))
+        return LLONG_MAX;
+    bool is_unsigned = span_find(parameter->type, "unsigned uint16_t uint32_t");
+    if (span_find(parameter->type, "short int16_t uint16_t"))
+        return is_unsigned ? USHRT_MAX : SHRT_MAX;
+    return is_unsigned ? UINT_MAX : span_find(parameter->type, "int int32_t") ? INT_MAX : LLONG_MAX;
+}
 
 static bool add_listed(struct test *test, struct test_size *size, long long number, struct span where) {
-    bool is_int = size->parameter && span_find(size->parameter->type, "int int32_t") &&
-                  !span_find(size->parameter->type, "long unsigned");
-    const char *fault = number < 1                   ? "a size is 1 or more"
-                        : is_int && number > INT_MAX ? "this size does not fit in the kernel's int"
-                        : size->values.count == MOST_LISTED
-                            ? "a test lists at most 64 sizes; use a step, as in 'by 1000' or 'by *4'"
-                            : NULL;
+    const char *fault = NULL;
+    if (number < 1)
+        fault = "a size is 1 or more";
+    else if (number > largest_of(size->parameter))
+        fault = "this size does not fit in the kernel's parameter";
+    else if (size->values.count == MOST_LISTED)
+        fault = "a test lists at most 64 sizes; use a step, as in 'by 1000' or 'by *4'";
     if (fault)
         report_error(test->unit->diagnostics, span_location(where), "%s", fault);
     else
@@ -83,7 +92,7 @@ static void assume_size(struct test *test) {
             return;
         size = (struct test_size){.name = parameter->name, .parameter = parameter};
     }
-    if (!size.name || test->kernel.is_two_dimensional)
+    if (!size.name || test->kernel.dimensions > 1 || parameter_is_narrow(size.parameter))
         return;
     VECTOR_PUSH(test->unit->arena, size.values, USUAL_SIZE);
     VECTOR_PUSH(test->unit->arena, test->sizes, size);
@@ -110,7 +119,7 @@ static long long block_side(const struct test *test) {
     VECTOR_EACH (value, test->values)
         VECTOR_PUSH(arena, bindings, {value->name->symbol, constant_evaluate(value->value, bindings)});
     long long longest = 0;
-    span_list sides = span_split_expressions(arena, test->directive->overrides[GEOMETRY_BLOCK]);
+    span_list sides = span_split_expressions(arena, test_block(test));
     VECTOR_EACH (side, sides) {
         struct constant length = constant_evaluate(*side, bindings);
         if (length.is_known && length.number > longest && length.number <= LARGEST_BLOCK)
@@ -130,13 +139,19 @@ static bool last_case_repeats(const struct test *test) {
     return false;
 }
 
-/* Sizes that differ from each other show rows and columns that are mixed up. */
-static void add_case(struct test *test, long long first, long long step) {
+/* Each size is `step` more than the one before, which shows rows and columns that are mixed up; but the last is `last`,
+ * unless that is 0. An array may be as long as their product, so returns false and adds nothing if that is large. */
+static bool add_case(struct test *test, long long first, long long step, long long last) {
+    double product = 1;
     VECTOR_EACH (size, test->sizes) {
+        size_t index = (size_t)(size - test->sizes.items);
+        long long value = last && index + 1 == test->sizes.count ? last : first + step * (long long)index;
         size->values.count = test->case_count;
-        VECTOR_PUSH(test->unit->arena, size->values, first + step * (size - test->sizes.items));
+        VECTOR_PUSH(test->unit->arena, size->values, value);
+        product *= (double)value;
     }
-    test->case_count += !last_case_repeats(test);
+    test->case_count += product <= LARGEST_PRODUCT && !last_case_repeats(test);
+    return product <= LARGEST_PRODUCT;
 }
 
 void test_add_awkward_sizes(struct test *test) {
@@ -144,7 +159,9 @@ void test_add_awkward_sizes(struct test *test) {
         if (array->contents.kind == CONTENTS_FILE || array->expected.kind == CONTENTS_FILE)
             return;
     long long side = block_side(test);
-    add_case(test, 1, 0);
-    add_case(test, 77, 22);
-    add_case(test, side + 1, side);
+    add_case(test, 1, 0, 0);
+    if (!add_case(test, 77, 22, 0))
+        add_case(test, 3, 2, 0);
+    if (!add_case(test, side + 1, side, 0))
+        add_case(test, 2, 1, side + 1);
 }

@@ -24,6 +24,22 @@ struct test_array *test_array_named(const struct test *test, const struct symbol
     return NULL;
 }
 
+bool test_has_section_of(const struct test *test, const struct test_array *array) {
+    VECTOR_EACH (section, test->directive->sections)
+        if (section->pointer.first->symbol == array->parameter->name->symbol)
+            return true;
+    return false;
+}
+
+struct span test_block(const struct test *test) {
+    struct span block = test->directive->overrides[GEOMETRY_BLOCK];
+    if (span_is_empty(block))
+        return test->kernel.most_threads;
+    struct token *open = block.first->next;
+    bool is_wrapped = token_is(block.first, "dim3") && token_opens(open) && token_skip(open) == block.end;
+    return is_wrapped && open->next != open->partner ? token_inside(open) : block;
+}
+
 bool span_has_symbol(struct span span, const struct symbol *symbol) {
     SPAN_EACH (token, span)
         if (token->symbol == symbol)
@@ -61,7 +77,7 @@ static void check_geometry(const struct test *test) {
     struct location where = test->directive->test.word->where;
     if (span_is_empty(overrides[GEOMETRY_GRID]) && test->sizes.count != 1)
         test_report_lack(test, where, "this test needs grid(), which has a default only where there is one size");
-    else if (span_is_empty(overrides[GEOMETRY_BLOCK]) && test->kernel.is_two_dimensional)
+    else if (span_is_empty(overrides[GEOMETRY_BLOCK]) && test->kernel.dimensions > 1)
         test_report_lack(test, where, "the kernel uses a second dimension, so this test needs block()");
     else if (span_is_empty(overrides[GEOMETRY_SHARED]) && test->kernel.has_dynamic_shared_memory)
         test_report_lack(test, where, "the kernel has an extern __shared__ array, so this test needs shared()");

@@ -28,6 +28,7 @@ struct test_array {
     const struct kernel_parameter *parameter;
     struct span length; /* empty for that of the only size */
     struct test_contents contents, expected;
+    const struct declaration *global; /* null for a parameter */
     bool is_listed;
 };
 
@@ -50,6 +51,9 @@ bool test_read(struct unit *unit, const struct directive *directive, struct test
 struct test_size *test_size_named(const struct test *test, const struct symbol *name);
 struct test_value *test_value_named(const struct test *test, const struct symbol *name);
 struct test_array *test_array_named(const struct test *test, const struct symbol *name);
+bool test_has_section_of(const struct test *test, const struct test_array *array);
+/* The block's sides, without any dim3() around them; empty for the usual block. */
+struct span test_block(const struct test *test);
 bool span_has_symbol(struct span span, const struct symbol *symbol);
 
 /* The parts of test_read. Each reports its errors. */

@@ -46,13 +46,30 @@ static void write_file_name(struct writer *writer, const char *literal) {
     }
 }
 
+/* That of the first size, so that a call such as min(i + 1, n - 1) is not ambiguous. */
+static void write_index_type(struct writer *writer) {
+    const struct test_size *size = writer->test->sizes.count ? writer->test->sizes.items : NULL;
+    if (size && size->parameter && !parameter_is_narrow(size->parameter))
+        write_type(writer, size->parameter->type);
+    else
+        write_text(writer, size && !size->parameter ? "long long" : "int");
+}
+
+static void write_loop_head(struct writer *writer, const char *pointer) {
+    const char *end = writer_fresh_name(writer, "end");
+    write_text(writer, "for (");
+    write_index_type(writer);
+    write_text(writer, " i = 0, %s = %s.length<", end, test_name(writer));
+    write_index_type(writer);
+    write_line(writer, ">(%s); i < %s; i++)", pointer, end);
+}
+
 static void write_contents(struct writer *writer, const char *pointer, struct test_contents contents) {
     const char *test = test_name(writer);
     if (contents.kind == CONTENTS_DEFAULT || (contents.kind == CONTENTS_RANDOM && span_is_empty(contents.span)))
         return;
     if (contents.kind == CONTENTS_EXPRESSION) {
-        write_line(writer, "for (long long i = 0, %s = %s.length(%s); i < %s; i++)", writer_fresh_name(writer, "end"),
-                   test, pointer, writer_fresh_name(writer, "end"));
+        write_loop_head(writer, pointer);
         write_text(writer, "    %s[i] = ", pointer);
         write_span(writer, contents.span);
         return write_line(writer, ";");
@@ -68,6 +85,23 @@ static void write_contents(struct writer *writer, const char *pointer, struct te
     write_line(writer, ");");
 }
 
+static void write_global_length(struct writer *writer, const struct test_array *array) {
+    write_text(writer, "sizeof ");
+    write_global_name(writer, array->global);
+    write_text(writer, " / sizeof(");
+    write_type(writer, array->parameter->type);
+    write_text(writer, ")");
+}
+
+static void write_copy(struct writer *writer, const struct test_array *array) {
+    if (!array->global)
+        return write_line(writer, "auto *%s = %s.copy_to_gpu(%s);", name_with(writer, array, "_gpu"), test_name(writer),
+                          name_of(array));
+    write_text(writer, "%s.copy_to_symbol(", test_name(writer));
+    write_global_name(writer, array->global);
+    write_line(writer, ", %s);", name_of(array));
+}
+
 static void write_array(struct writer *writer, const struct test_array *array) {
     const char *role = array->parameter->is_read_only             ? "read_only"
                        : array->contents.kind == CONTENTS_DEFAULT ? "writable"
@@ -77,7 +111,9 @@ static void write_array(struct writer *writer, const struct test_array *array) {
     write_text(writer, ">(\"%s\", ", name_of(array));
     /* An error on this line is more likely in the length than in the kernel's parameter. */
     writer->line_origin = (struct location){0};
-    if (span_is_empty(array->length))
+    if (span_is_empty(array->length) && array->global)
+        write_global_length(writer, array);
+    else if (span_is_empty(array->length))
         write_text(writer, "%s", writer->test->sizes.items[0].name->symbol->text);
     else
         write_span(writer, array->length);
@@ -97,8 +133,7 @@ static void write_arrays(struct writer *writer) {
     write_blank_line(writer);
     write_line(writer, "// A kernel can use only the GPU's own memory.");
     VECTOR_EACH (array, test->arrays)
-        write_line(writer, "auto *%s = %s.copy_to_gpu(%s);", name_with(writer, array, "_gpu"), test_name(writer),
-                   name_of(array));
+        write_copy(writer, array);
 }
 
 static void write_sections(struct writer *writer) {
@@ -115,6 +150,17 @@ static void write_sections(struct writer *writer) {
     }
 }
 
+/* An array that no launch changes passes for an input, unless the source shows that it can be none. */
+static void write_outputs(struct writer *writer) {
+    const struct test *test = writer->test;
+    VECTOR_EACH (array, test->arrays)
+        if (!array->parameter->is_read_only && array->contents.kind == CONTENTS_DEFAULT &&
+            array->expected.kind == CONTENTS_DEFAULT && !test_has_section_of(test, array) &&
+            !span_has_symbol(test->directive->reference, array->parameter->name->symbol) &&
+            kernel_only_assigns(&test->kernel, array->parameter->name->symbol))
+            write_line(writer, "%s.mark_result(%s);", test_name(writer), name_of(array));
+}
+
 static void write_judging(struct writer *writer) {
     struct tolerance tolerance = writer->test->directive->tolerance;
     const char *test = test_name(writer);
@@ -127,6 +173,7 @@ static void write_judging(struct writer *writer) {
     if (span_mentions(writer->test->kernel.body, "__shared__"))
         write_line(writer, "%s.uses_shared_memory = true;", test);
     write_sections(writer);
+    write_outputs(writer);
 }
 
 static void write_shared_allowance(struct writer *writer) {
@@ -148,6 +195,8 @@ static void write_tuning(struct writer *writer) {
         lead = ", ";
     }
     VECTOR_EACH (array, test->arrays) {
+        if (array->global)
+            continue;
         write_text(writer, "%s%s", lead, name_with(writer, array, "_gpu"));
         lead = ", ";
     }

@@ -24,11 +24,11 @@ test_list tests_read(struct unit *unit) {
     return tests;
 }
 
-bool unit_has_main(const struct unit *unit) {
+const struct declaration *unit_main(const struct unit *unit) {
     VECTOR_EACH (global, unit->globals)
-        if ((*global)->kind == DECLARATION_FUNCTION && token_is((*global)->name, "main"))
-            return true;
-    return false;
+        if ((*global)->kind == DECLARATION_FUNCTION && (*global)->has_body && token_is((*global)->name, "main"))
+            return *global;
+    return NULL;
 }
 
 static void propose_test(struct unit *unit, const struct declaration *declaration) {
@@ -39,18 +39,23 @@ static void propose_test(struct unit *unit, const struct declaration *declaratio
                      proposal_for(unit, &kernel));
 }
 
+/* A test may stand above the kernel's prototype. */
+static bool is_tested(test_list tests, const struct declaration *definition) {
+    const struct test *test = test_of(tests, definition->name->symbol->text);
+    return test && (test->kernel.declaration == definition || !test->kernel.declaration->has_body);
+}
+
 test_list tests_choose(struct unit *unit, test_list tests, const char *kernel) {
     test_list chosen = {0};
     VECTOR_EACH (test, tests)
         if (!kernel || string_equal(test->kernel.name, kernel))
             VECTOR_PUSH(unit->arena, chosen, *test);
-    if (!kernel && unit_has_main(unit))
+    if (kernel ? chosen.count : unit_main(unit) != NULL)
         return chosen;
     VECTOR_EACH (global, unit->globals) {
-        const char *name = (*global)->name->symbol->text;
-        if (declaration_is_kernel(*global) && (*global)->has_body &&
-            (*global)->name->where.source == unit->main->source && !token_is((*global)->name->next, "<") &&
-            (!kernel || string_equal(name, kernel)) && !test_of(tests, name))
+        const struct token *name = (*global)->name;
+        if (declaration_is_kernel(*global) && (*global)->has_body && name->where.source == unit->main->source &&
+            !token_is(name->next, "<") && (!kernel || token_is(name, kernel)) && !is_tested(tests, *global))
             propose_test(unit, *global);
     }
     return chosen;

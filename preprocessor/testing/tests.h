@@ -3,6 +3,7 @@
 #include "testing/test.h"
 
 test_list tests_read(struct unit *unit);
-bool unit_has_main(const struct unit *unit);
+/* Null if it defines none. */
+const struct declaration *unit_main(const struct unit *unit);
 /* Those that `gputune run` is to run: the named kernel's, or with null all, and then no kernel may lack one. */
 test_list tests_choose(struct unit *unit, test_list tests, const char *kernel);

@@ -29,12 +29,20 @@ static bool kernel_declares(const struct test *test, const struct symbol *name) 
     return false;
 }
 
+static bool is_undeclared_in_kernel(const struct test *test, const struct symbol *name) {
+    SPAN_EACH (token, test->kernel.body)
+        if (token->symbol == name && !name_is_foreign(token) && !scope_lookup(name, token))
+            return true;
+    return false;
+}
+
 /* The source gives a macro or a constant its value. Any other param starts from its default, or its first value. */
 static void add_param(struct test *test, const struct param_clause *param) {
     const struct symbol *symbol = param->name->symbol;
     const struct kernel_parameter *parameter = kernel_parameter(&test->kernel, symbol);
     const struct argument *given = value_clause_of(test, symbol);
     bool is_nested = !parameter && kernel_declares(test, symbol);
+    bool is_new = !(parameter || is_nested || symbol->macros.count || symbol->globals.count || symbol->is_in_condition);
     if (parameter && (parameter->kind == PARAMETER_ARRAY || parameter->kind == PARAMETER_TEMPLATE_TYPE))
         report_error(test->unit->diagnostics, param->name->where,
                      "a param cannot vary an array or a template's type, since all variants get the same data");
@@ -44,7 +52,11 @@ static void add_param(struct test *test, const struct param_clause *param) {
                      symbol->text);
     else if (parameter && !given && !span_is_empty(parameter->default_value))
         add_value(test, param->name, parameter->default_value, true);
-    else if (parameter || !(is_nested || symbol->macros.count || symbol->globals.count || symbol->is_in_condition))
+    else if (is_new && is_undeclared_in_kernel(test, symbol))
+        report_error(test->unit->diagnostics, param->name->where,
+                     "the kernel uses '%s', which nothing defines; add '#define %s %s' above it", symbol->text,
+                     symbol->text, span_text(test->unit->arena, param->values.items[0].value));
+    else if (parameter || is_new)
         add_value(test, param->name, given ? given->value : param->values.items[0].value, true);
 }
 

@@ -23,10 +23,20 @@ void write_text(struct writer *writer, const char *format, ...) {
     va_end(arguments);
 }
 
+bool lacks_on_host(const struct symbol *function) {
+    VECTOR_EACH (global, function->globals)
+        if (!span_mentions((*global)->specifiers, "__device__") || span_mentions((*global)->specifiers, "__host__"))
+            return false;
+    return !function->macros.count;
+}
+
 static void write_token(struct writer *writer, const struct token *token) {
-    write_text(writer, "%s", token->symbol->text);
+    const char *text = token_is(token, "ceil_div") && lacks_on_host(token->symbol)
+                           ? writer_fresh_name(writer, "ceil_div")
+                           : token->symbol->text;
+    write_text(writer, "%s", text);
     size_t end = writer->text.length;
-    VECTOR_PUSH(writer->text.arena, writer->origins, {end - strlen(token->symbol->text), end, token->where});
+    VECTOR_PUSH(writer->text.arena, writer->origins, {end - strlen(text), end, token->where});
     if (!writer->line_origin.source)
         writer->line_origin = token->where;
 }
@@ -62,7 +72,9 @@ void write_span(struct writer *writer, struct span span) {
 }
 
 void write_type(struct writer *writer, struct span type) {
-    write_without(writer, type, "const volatile __restrict__ __restrict __grid_constant__", NULL);
+    write_without(writer, type,
+                  "const volatile static __restrict__ __restrict __grid_constant__ __constant__ __device__ __managed__",
+                  NULL);
 }
 
 /* The rest keeps the numbers that it has in what --emit prints. */

@@ -34,3 +34,5 @@ void write_verbatim(struct writer *writer, const char *lines);
 const char *writer_fresh_name(const struct writer *writer, const char *wanted);
 /* The place in the user's files that this part of the text was copied from; no source if it was generated. */
 struct location writer_origin(const struct writer *writer, struct location where);
+/* Whether the user's file gives host code no function or macro of that name. */
+bool lacks_on_host(const struct symbol *function);

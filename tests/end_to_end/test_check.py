@@ -26,7 +26,7 @@ MISTAKES = [
     (above("test size(n: 4, @m: 5)"), "each size needs a clause of its own"),
     (above("test size(n: @1e6)"), "a size is an integer"),
     (above("test size(n: @0)"), "a size is 1 or more"),
-    (above("test size(n: @3000000000)"), "does not fit in the kernel's int"),
+    (above("test size(n: @3000000000)"), "does not fit in the kernel's parameter"),
     (above("test size(n: @1..1000000000)"), "at most 64 sizes"),
     (above("test size(n: 1, 2) size(@m: 1, 2, 3)"), "sizes go together by position, so 'm' needs 2 values"),
     (above("test size(n: 1) value(@n: 2)"), "'n' is given twice"),
@@ -56,15 +56,24 @@ MISTAKES = [
     (above("test param(@B: 8) block(B)", body="const int B = 8;"), "move it above the kernel"),
     (above("test param(@TILE: 8, 16)"), "the launch never uses param 'TILE'"),
     (above("test param(B: @8..4) block(B)"), "this range is empty"),
+    (above("test size(n: @70000)", "float *y, unsigned short n"), "does not fit in the kernel's parameter"),
+    (above("test param(@B: 64, 128)", body="__shared__ float s[B];"), "nothing defines; add '#define B 64' above it"),
+    (above("test expect(y: 1) scratch(@y)"), "cannot also have an expectation"),
+    (above("test value(i: 1) expect(y: @i + 1)", "float *y, int n, int i"), "hides the kernel's 'i'"),
     (above("test") + above("@test", "int n"), "a kernel named 'k' has a test already"),
 ]
 PROPOSALS = {
-    "(const float *a, const float *b, float *c, int n) {}": "size(n: 1 << 20)",
-    "(int stride, float alpha, float *y, size_t count) {}": "size(count: 1 << 20) value(stride: 2) value(alpha: 2)",
-    "(float *y) { extern __shared__ float part[]; }": "size(n: 1 << 20) shared(256 * sizeof(float))",
+    "(const float *a, const float *b, float *c, index_t n) {}": "size(n: 1 << 20)",
+    "(int step, bool flag, float *y, size_t count) {}": "size(count: 1 << 20) value(step: 2) value(flag: true)",
+    "(float *y, int n) { extern __shared__ float part[]; }": "size(n: 1 << 20) shared(256 * sizeof(float))",
+    "(float *y) { if (threadIdx.x < FIXED) y[0] = 0; }": "array(y[FIXED]) grid(ceil_div(FIXED, block.x))",
     "(float *y, int n) {}\nvoid k_cpu(float *out, int n) {}": "size(n: 1 << 20) reference(k_cpu(y, n))",
     "(float *y, int width, int height) { y[blockIdx.y] = 0; }": "size(width: 512) size(height: 512) "
-    "array(y[width * height]) block(16, 16) grid(ceil_div(width, 16), ceil_div(height, 16))",
+    "array(y[width * height]) block(16, 16) grid(ceil_div(width, block.x), ceil_div(height, block.y))",
+    "(int M, int N, int K, float *A, float *B, float *C) { C[blockIdx.y] = 0; }": "size(M: 512) size(N: 512) "
+    "size(K: 512) array(A[M * K], B[K * N], C[M * N]) block(16, 16) grid(ceil_div(N, block.x), ceil_div(M, block.y))",
+    "(float *y, int n) { y[blockIdx.z] = 0; }": "size(n: 32) array(y[n * n * n]) block(8, 8, 8) "
+    "grid(ceil_div(n, block.x), ceil_div(n, block.y), ceil_div(n, block.z))",
 }
 
 
@@ -83,14 +92,34 @@ def test_mistake_in_a_test_is_pointed_at(project, source, message):
 
 @pytest.mark.parametrize("rest, clauses", PROPOSALS.items())
 def test_kernel_without_a_test_gets_a_line_that_is_accepted(project, rest, clauses):
-    project.write("k.cu", f"__global__ void k{rest}")
+    project.write("k.cu", f"#define FIXED 100\n__global__ void k{rest}")
     assert check(project, "k.cu")["can_run"] is False
     error = project.call("gputune", "run", "k.cu", status=1).stderr.splitlines()[0]
-    assert error.startswith("k.cu:1:17: error: kernel 'k' has no test") and error.endswith(
+    assert error.startswith("k.cu:2:17: error: kernel 'k' has no test") and error.endswith(
         f": #pragma gputune test {clauses}"
     )
-    project.write("k.cu", f"#pragma gputune test {clauses}\n__global__ void k{rest}")
+    project.write("k.cu", f"#define FIXED 100\n#pragma gputune test {clauses}\n__global__ void k{rest}")
     assert check(project, "k.cu")["can_run"] is True
+
+
+def test_only_the_branches_that_are_compiled_have_tests(project):
+    fast, slow = above("test size(n: 5)"), above("test size(n: 5, 6)", "double *y, int n")
+    project.write("k.cu", f"#ifdef FAST\n{fast}#else\n{slow}#endif\n#if DEBUG\n__global__ void dump() {{}}\n#endif\n")
+    assert [site["summary"] for site in check(project, "k.cu")["sites"]] == ["5 sizes"]
+    assert "add_array<double>" in project.call("gputune", "run", "k.cu", "--emit").stdout
+    assert "add_array<double>" not in project.call("gputune", "run", "k.cu", "--emit", "-DFAST").stdout
+    assert "'dump' has no test" in project.call("gputune", "run", "k.cu", "-DDEBUG", status=1).stderr
+
+
+def test_header_on_its_own_needs_no_launch(project):
+    for name, status in ("k.cuh", 0), ("k.cu", 1):
+        project.write(name, "#define TILE 8\n" + above("param(TILE: 8, 16)", body="y[TILE] = 0;"))
+        assert len(check(project, name, status=status)["diagnostics"]) == status
+
+
+def test_overload_of_a_tested_kernel_is_not_passed_over(project):
+    project.write("k.cu", above("test") + "__global__ void k(int n) {}")
+    assert "k.cu:3:17: error: kernel 'k' has no test" in project.call("gputune", "run", "k.cu", status=1).stderr
 
 
 def test_file_with_nothing_to_run_is_refused(project):

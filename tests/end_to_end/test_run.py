@@ -55,7 +55,21 @@ __global__ void fixed(unsigned char *y) {
         "block[i] = grid + test + end[i];",
         "long long *block, const short *end, int grid, int test, int n",
     )
-    + "int main() { return 3; }\n"
+    + kernel("scale", "size(n: 500) value(scale: 3) expect(y: 3)", "y[i] = scale;", "float *y, int n, float scale")
+    + kernel("odd_to_zero", "size(n: 500)", "if (y[i] % 2) y[i] = 0;", "int *y, int n")
+    + kernel("clamped", "size(n: 500) expect(y: x[std::min(i + 1, n - 1)])", "y[i] = x[i + (i < n - 1)];")
+    + "__constant__ float signal[2];\n__device__ int ceil_div(int a, int b) { return (a + b - 1) / b; }\n"
+    + kernel("weighted", "size(n: 500) array(signal: i + 2) expect(y: 3 * x[i])", "y[i] = signal[1] * x[i];")
+    + kernel(
+        "batch",
+        "size(a: 2) size(b: 3) size(c: 4) size(d: 5) value(n: a * b * c * d) array(y[n]) grid(ceil_div(n, 256))",
+        "y[i] = 1;",
+        "float *y, int n",
+    )
+    + kernel("earlier", "size(n: 500) block(COUNT) expect(y: 64)", "y[i] = blockDim.x;", "float *y, int n")
+    + "#undef COUNT\n#define COUNT 32\n"
+    + kernel("later", "size(n: 500) block(dim3(COUNT)) expect(y: 32)", "y[i] = blockDim.x;", "float *y, int n")
+    + "int main() {}\n"
 )
 # The lowest correct mode wins, and mode 1 is wrong.
 TUNED = '#include "harness.h"\n#define MODE 0\n' + kernel(
@@ -85,6 +99,7 @@ def test_each_form_of_argument_and_clause_passes(gpu):
     done = run(gpu, "forms.cu", *QUICKLY)
     assert len({name for name, _ in done.cases}) == FORMS.count("gputune test")
     assert list(done.of("axpy")) == ["n=10", "n=100", "n=1000", "n=1", "n=77", "n=257"]
+    assert list(done.of("batch"))[2:] == ["a=3 b=5 c=7 d=9", "a=2 b=3 c=4 d=257"]
     assert done.verdicts("fixed") == {"as written": "ok"}
     assert done.verdicts("tiled") == {"n=512": "ok", "n=1": "skipped", "n=77": "skipped", "n=257": "skipped"}
     assert (done.totals["skipped"], done.totals["tests"]) == ("3", str(len(done.cases)))
@@ -156,6 +171,13 @@ def test_template_params_and_loops_are_tuned_on_demand_too(gpu):
     assert site["compiles_run"] > 0
 
 
+def test_out_leaves_the_other_results_to_be_compared_in_tuning(gpu):
+    body = "if (i == 0) spend_us(MODE ? 100 * MODE : 900); y[i] = 1; sum[i] = MODE == 1;"
+    source = kernel("sum", "size(n: 64) param(MODE: 1, 2) out(y[0:n])", body, "float *y, float *sum, int n")
+    gpu.write("sum.cu", '#include "harness.h"\n#define MODE 0\n' + source)
+    assert run(gpu, "sum.cu", *QUICKLY).of("sum")["tuning n=64"].message.startswith("MODE=2: ")
+
+
 def test_one_kernel_can_be_chosen_and_left_untuned(fake_gpu):
     fake_gpu.write("three.cu", TUNED + ADD + "__global__ void untested() {}\n")
     done = run(fake_gpu, "three.cu", "--kernel", "twice", "--no-tune", "--device", "1", *QUICKLY, CUDA_FAKE_DEVICES=2)
@@ -178,9 +200,7 @@ def test_a_test_changes_nothing_in_a_program_that_launches_the_kernel(fake_gpu):
 
 
 def test_emitted_program_builds_with_plain_nvcc_without_a_warning(project):
-    source = (
-        FORMS.replace("int main() { return 3; }", "") + TUNED + kernel("stored", 'array(x: "x.npy")', "y[i] = x[i];")
-    )
+    source = FORMS + TUNED + kernel("stored", 'array(x: "x.npy")', "y[i] = x[i];")
     project.write("forms.cu", source)
     host = project.call("gputune", "run", "forms.cu", "--emit", *QUICKLY).stdout
     assert "#line" not in host and "cudaMalloc" in host and str(project.folder) not in host
@@ -223,6 +243,7 @@ def test_interruption_leaves_no_process_and_no_file(fake_gpu):
     [
         ([], "expected one .cu file"),
         (["a.cu", "--timeout", "0"], "a whole number from 1 up"),
+        (["a.cu", "-arch=sm_90"], "unknown option '-arch=sm_90'; options of nvcc go after --"),
         (["a.cu", "--emit", "--sanitize"], "--emit runs nothing"),
     ],
 )
@@ -239,11 +260,12 @@ def test_correct_samples_pass_the_sanitizer_and_are_tuned(real_gpu):
     assert re.match(r"TILE=(16|32): ", done.of("transpose")["tuning n=2048"].message)
 
 
-def test_half_precision_and_much_shared_memory(real_gpu):
+def test_half_precision_launch_bounds_and_much_shared_memory(real_gpu):
     source = "#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n"
     source += kernel(
         "narrow", "expect(y: 2 * float(x[i]))", "y[i] = 2 * float(x[i]);", "const half *x, __nv_bfloat16 *y, int n"
     )
     body = "extern __shared__ float far[]; far[15000 + threadIdx.x] = x[i]; y[i] = far[15000 + threadIdx.x];"
+    source += kernel("bounded", "expect(y: 128)", "y[i] = blockDim.x;").replace("void", "void __launch_bounds__(128)")
     real_gpu.write("kinds.cu", source + kernel("roomy", "shared(64 << 10) expect(y: x[i])", body))
-    assert run(real_gpu, "kinds.cu").totals["tests"] == "8"
+    assert run(real_gpu, "kinds.cu").totals["tests"] == "12"

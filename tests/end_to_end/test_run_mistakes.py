@@ -14,6 +14,7 @@ PLANTED_RACES = {
     "no_atomic": ["varies between runs", "atomicAdd()"],
     "no_barrier": ["__syncthreads()", "missing"],
 }
+TWO_OUTPUTS = "float *y, float *z, int n"
 MORE = {
     "one_too_far": (
         ("size(n: 256)", "y[i] = y[i + 1] = 1;"),
@@ -33,7 +34,9 @@ MORE = {
         ("size(n: 256)", "if (i % 2) y[i] = x[i];"),
         "128 of the 256 elements of 'y' unwritten: some of y[0] to y[254]",
     ),
-    "idle": (("size(n: 256)", ""), "changes none of its arrays"),
+    "idle": (("size(n: 256)", "if (y[i] < 0) y[i] = 0;"), "changes none of its arrays"),
+    "forgotten": (("size(n: 256)", "y[i] = 1;", TWO_OUTPUTS), "leaves 256 of the 256 elements of 'z' unwritten"),
+    "beside_out": (("size(n: 256) out(y) expect(z: 2)", "y[i] = z[i] = 1;", TWO_OUTPUTS), "z[0] is 1 and should be 2"),
     "varying": (("size(n: 256)", "y[i] = noise() % 1000003;"), "varies between runs on the same input"),
     "casting": (("size(n: 256)", "y[i] = ((float *)x)[i] = 5;"), "changes 'x', which it takes as const"),
     "one_block": (("size(n: 2000) block(n) grid(1)", "y[i] = 1;"), "too many threads (2000 x 1 x 1). It can have 1024"),

@@ -72,7 +72,7 @@ static int read_options_and_check(struct request_to_check *request, int count, c
               : option == 'r' ? &request->adds_results
                               : &request->reads_input) = true;
         else
-            return command_refuse_option(option, words);
+            return source_refuse_option(option, words);
     }
     return source_take_path(&request->source, count, words) ? check(request) : EXIT_USAGE;
 }

@@ -97,7 +97,7 @@ static int read_option(int option, char **words, struct request_to_run *request)
         source_add_option(&job->source, option, optarg);
         return -1;
     default:
-        return command_refuse_option(option, words);
+        return source_refuse_option(option, words);
     }
 }
 

@@ -16,8 +16,10 @@ static struct phrase describe_ending(const struct child *child) {
 /* A kernel cannot end the host program, so this is the work of the user's host code. */
 static void note_sudden_end(struct job *job, const char *kernel, const struct child *child) {
     struct phrase message = describe_ending(child);
-    if (child->signal == SIGSEGV || child->signal == SIGBUS || child->signal == SIGABRT)
+    if (child->signal == SIGSEGV || child->signal == SIGBUS)
         phrase_add(&message, " Does the reference, or an expression in the directive, reach outside an array?");
+    if (child->signal == SIGABRT)
+        phrase_add(&message, " Did an assert in the reference fail, or did it write outside an array?");
     if (child->signal == SIGFPE)
         phrase_add(&message, " Does the reference, or an expression in the directive, divide by zero?");
     struct outcome *last = job->outcomes.count ? &job->outcomes.items[job->outcomes.count - 1] : NULL;

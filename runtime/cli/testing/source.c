@@ -32,6 +32,13 @@ void source_add_option(struct source_file *source, int option, const char *value
     words_add(&source->nvcc_options, value);
 }
 
+int source_refuse_option(int answer, char **words) {
+    for (char **word = words + 1; answer == '?' && optopt && *word; word++)
+        if ((*word)[0] == '-' && (*word)[1] == optopt)
+            return command_fail(EXIT_USAGE, "unknown option '%s'; options of nvcc go after --", *word);
+    return command_refuse_option(answer, words);
+}
+
 bool source_take_path(struct source_file *source, int count, char **words) {
     source->path = words[optind];
     return count - optind == 1 || command_fail(false, "expected one .cu file; see gputune %s --help", words[0]);

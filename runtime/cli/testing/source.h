@@ -23,6 +23,8 @@ void words_add_all(word_list *words, word_list more);
 int source_take_nvcc_options(struct source_file *source, int count, char **words);
 /* For the -I or -D that getopt has just read. */
 void source_add_option(struct source_file *source, int option, const char *value);
+/* For what getopt has just refused with `answer`, which may be an option of nvcc. Returns an exit status. */
+int source_refuse_option(int answer, char **words);
 /* After getopt. False, with an error, unless one file is left. */
 bool source_take_path(struct source_file *source, int count, char **words);
 

@@ -37,17 +37,19 @@ struct TestArray {
         return memory.address + guards[guard_before].size();
     }
 
-    // An integer can be either bound. With a `shift` of a half, each number differs from that without.
-    void fill_randomly(ByteBuffer &buffer, double low, double high, double shift = 0) const {
+    // An integer can be either bound. In the second pattern each number is far from what it is in the first.
+    void fill_randomly(ByteBuffer &buffer, double low, double high, bool is_second_pattern = false) const {
         for (size_t index = 0; index < numbers(); index++) {
-            double fraction = random_fraction(seed, index) + shift;
+            double fraction = random_fraction(seed, index);
+            if (is_second_pattern)
+                fraction += element.is_boolean ? 0.5 : 0.25 + random_fraction(seed + 1000, index) / 2;
             double value = low + (fraction - (fraction >= 1)) * (high - low + element.is_integer);
             element.write(buffer.data(), index, element.is_integer ? std::floor(value) : value);
         }
     }
 
-    void fill_as_usual(ByteBuffer &buffer, double shift = 0) const {
-        fill_randomly(buffer, 0, element.is_integer && !element.is_boolean ? 99 : 1, shift);
+    void fill_as_usual(ByteBuffer &buffer, bool is_second_pattern = false) const {
+        fill_randomly(buffer, 0, element.is_integer && !element.is_boolean ? 99 : 1, is_second_pattern);
     }
 
     // Small enough for any type, and unlike the usual contents, their neighbours and another array's guards. So a
@@ -90,13 +92,12 @@ struct TestArray {
         return !memcmp(&one[index * element.bytes], &other[index * element.bytes], element.bytes);
     }
 
-    // Whether the element counts, given whether any array of the test has parts marked as results.
-    bool is_result_at(size_t index, bool has_marked_results) const {
+    bool is_result_at(size_t index) const {
         auto holds = [index](IndexRange part) {
             return (long long)index >= part.first && (long long)index - part.first < part.count;
         };
         return std::none_of(scratch_parts.begin(), scratch_parts.end(), holds) &&
-               (!has_marked_results || std::any_of(result_parts.begin(), result_parts.end(), holds));
+               (result_parts.empty() || std::any_of(result_parts.begin(), result_parts.end(), holds));
     }
 
     // "c[5]", or "c[5] to c[9]"

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <csignal>
+#include <condition_variable>
 #include <cstdarg>
 #include <cstdint>
 #include <cstdio>
@@ -12,9 +12,10 @@
 #include <functional>
 #include <limits>
 #include <list>
+#include <mutex>
 #include <string>
+#include <thread>
 #include <type_traits>
-#include <unistd.h>
 #include <vector>
 
 namespace gputune_test {
@@ -48,8 +49,11 @@ inline const char *explain_error(cudaError_t error) {
                "--sanitize names the line.";
     case cudaErrorAssert:
         return "An assert() in the kernel failed; its message is above.";
+    case cudaErrorInvalidValue:
+    case cudaErrorInvalidConfiguration:
     case cudaErrorLaunchOutOfResources:
-        return "A block needs more registers than a multiprocessor has. Use a smaller block.";
+        return "At a launch, this means more threads than the kernel's registers or __launch_bounds__ allow, or too "
+               "much shared memory.";
     case cudaErrorNoKernelImageForDevice:
     case cudaErrorUnsupportedPtxVersion:
         return "The program was compiled for another kind of GPU. Build it with -arch=native.";

@@ -25,7 +25,7 @@ inline void Test::run_once() {
     for (const TestArray &array : arrays)
         for (GuardSide side : {guard_before, guard_after})
             array.upload(array.guard_on_gpu(side), array.guards[side].data(), array.guards[side].size());
-    LaunchDeadline deadline(timeout_seconds);
+    LaunchDeadline deadline(timeout_seconds, on_timeout);
     launch();
     // A launch returns no code. One call says whether it began, and the next waits for it and says how it ended.
     check_call(cudaGetLastError(), "Starting the kernel");
@@ -36,7 +36,7 @@ inline void Test::run_once() {
 }
 
 inline Mismatch Test::compare_with(const TestArray &array, const ByteBuffer &wanted) {
-    return compare_results(array, array.download(array.on_gpu(), array.bytes()), wanted, tolerance, has_marked_results);
+    return compare_results(array, array.download(array.on_gpu(), array.bytes()), wanted, tolerance);
 }
 
 // With the first launch's results.
@@ -95,7 +95,7 @@ inline void Test::check_launch(dim3 grid, dim3 block, std::function<void()> star
 // kernel writes to the array.
 inline bool Test::check_coverage(TestArray &array) {
     ByteBuffer other_start = array.start;
-    array.fill_as_usual(other_start, 0.5);
+    array.fill_as_usual(other_start, true);
     array.start.swap(other_start);
     run_once();
     array.start.swap(other_start);
@@ -108,7 +108,7 @@ inline bool Test::check_coverage(TestArray &array) {
             !array.is_same_at(other_result, other_start, index)) {
             written++;
             is_read |= !array.is_same_at(array.result, other_result, index);
-        } else if (array.is_result_at(index, has_marked_results) &&
+        } else if (array.is_result_at(index) &&
                    !(has_expectation && array.is_same_at(array.expected, array.start, index))) {
             unwritten.add(index);
         }
@@ -121,7 +121,7 @@ inline bool Test::check_coverage(TestArray &array) {
 }
 
 inline void Test::check_values(TestArray &array) {
-    Mismatch mismatch = compare_results(array, array.result, array.expected, tolerance, has_marked_results);
+    Mismatch mismatch = compare_results(array, array.result, array.expected, tolerance);
     if (!mismatch)
         return;
     if (array.role == Role::writable) {
@@ -152,7 +152,9 @@ inline void Test::check_results() {
         if (!array.expected.empty())
             check_values(array);
     if (!writes && !has_expectation && !is_awkward && !arrays.empty())
-        throw TestFailure{"The kernel changes none of its arrays. Is the condition that guards its write ever true?"};
+        throw TestFailure{
+            "The kernel changes none of its arrays, so the test shows nothing. Is the condition that guards "
+            "its write ever true? Random contents are not negative unless you ask, as with random(-1, 1)."};
     summary = has_expectation ? "" : ", values unchecked";
 }
 
@@ -163,7 +165,7 @@ inline void Test::measure() {
     std::vector<double> samples(7);
     for (double &seconds : samples) {
         restore_arrays();
-        LaunchDeadline deadline(timeout_seconds);
+        LaunchDeadline deadline(timeout_seconds, on_timeout);
         seconds = timer.seconds_of(launch);
     }
     std::sort(samples.begin(), samples.end());

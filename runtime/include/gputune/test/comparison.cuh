@@ -43,7 +43,7 @@ inline bool is_within(AnyNumber found, AnyNumber wanted, ErrorBounds bounds) {
 }
 
 inline Mismatch compare_results(const TestArray &array, const ByteBuffer &found, const ByteBuffer &wanted,
-                                ErrorBounds given, bool has_marked_results) {
+                                ErrorBounds given) {
     Mismatch mismatch;
     mismatch.array = &array;
     if (!array.length || !memcmp(found.data(), wanted.data(), array.bytes()))
@@ -52,7 +52,7 @@ inline Mismatch compare_results(const TestArray &array, const ByteBuffer &found,
     for (size_t index = 0; index < array.numbers(); index++) {
         AnyNumber one = array.element.read(found.data(), index), other = array.element.read(wanted.data(), index);
         long long element = index / array.element.numbers();
-        if (is_within(one, other, bounds) || !array.is_result_at(element, has_marked_results))
+        if (is_within(one, other, bounds) || !array.is_result_at(element))
             continue;
         if (!mismatch) {
             mismatch.found = one;

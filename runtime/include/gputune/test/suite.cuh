@@ -8,8 +8,6 @@ class Suite {
             if (index + 1 == argc || !read_option(argv[index], argv[index + 1]))
                 refuse_options(argv[0]);
         setvbuf(stdout, nullptr, _IOLBF, 0);
-        running_suite = this;
-        signal(SIGALRM, [](int) { running_suite->end_at_deadline(); });
     }
 
     bool begin_kernel(const char *name) {
@@ -55,7 +53,6 @@ class Suite {
 
   private:
     enum class Purpose { listed, awkward, tuning };
-    static inline Suite *running_suite;
     std::string only_kernel, only_phase, kernel, label;
     int device = 0, timeout_seconds = 20, failures = 0, failures_before_kernel = 0;
     FILE *records = nullptr;
@@ -113,11 +110,11 @@ class Suite {
     }
 
     // A kernel cannot be stopped, except by ending its process.
-    void end_at_deadline() {
+    void end_at_deadline(int seconds) {
         fail(format_text("The kernel is still running after %d s. Does a loop never end, or do only some threads reach "
                          "a __syncthreads()? If it is only slow, raise --timeout.",
-                         timeout_seconds));
-        _exit(1);
+                         seconds));
+        std::_Exit(1);
     }
 
     void run_case(const std::string &name, Purpose purpose, const std::function<void(Test &)> &body) {
@@ -132,6 +129,7 @@ class Suite {
         test.is_tuning = purpose == Purpose::tuning;
         test.is_sanitized = only_phase == "launches";
         test.timeout_seconds = timeout_seconds * (test.is_sanitized ? 30 : 1);
+        test.on_timeout = [&] { end_at_deadline(test.timeout_seconds); };
         try {
             body(test);
             tell("ok", test.summary);

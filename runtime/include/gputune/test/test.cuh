@@ -8,7 +8,8 @@ struct UnmetRequirement {
 class Test {
   public:
     GpuFacts gpu;
-    unsigned timeout_seconds = 0;
+    int timeout_seconds = 0;
+    std::function<void()> on_timeout;
     bool is_awkward = false, is_tuning = false;
     bool is_sanitized = false; // compute-sanitizer does the checking, so one plain launch is all that is wanted
     bool uses_shared_memory = false;
@@ -20,7 +21,8 @@ class Test {
             throw UnmetRequirement{condition};
     }
 
-    template <class Element> Element *add_array(const char *name, long long length, Role role) {
+    template <class Declared, class Element = std::remove_cv_t<Declared>>
+    Element *add_array(const char *name, long long length, Role role) {
         if (length < 0 && !is_awkward)
             throw TestFailure{format_text("The length of '%s' comes to %lld. Does it overflow an int?", name, length)};
         if (length < 0)
@@ -38,8 +40,12 @@ class Test {
         return (Element *)array.host.data();
     }
 
-    long long length(const void *pointer) {
-        return array_at(pointer).length;
+    template <class Index> Index length(const void *pointer) {
+        const TestArray &array = array_at(pointer);
+        if (array.length > size_t(std::numeric_limits<Index>::max()))
+            throw TestFailure{"'" + array.name +
+                              "' is too long for its index i, which has the type of the first size."};
+        return Index(array.length);
     }
 
     void fill(void *pointer, AnyNumber value) {
@@ -62,9 +68,17 @@ class Test {
         return (Element *)array.on_gpu();
     }
 
+    // For a __constant__ or __device__ variable, which the GPU has already.
+    template <class Symbol, class Element> void copy_to_symbol(const Symbol &symbol, Element *pointer) {
+        const TestArray &array = array_at(pointer);
+        if (array.bytes() > sizeof symbol)
+            throw TestFailure{"The test gives '" + array.name + "' more elements than it is declared with."};
+        copy_to_gpu(pointer);
+        check_call(cudaMemcpyToSymbol(symbol, pointer, array.bytes()), "Copying '" + array.name + "' to the GPU");
+    }
+
     void mark_result(const void *pointer, long long first = 0, long long count = every_element) {
         array_at(pointer).result_parts.push_back({first, count});
-        has_marked_results = true;
     }
 
     void mark_scratch(const void *pointer, long long first = 0, long long count = every_element) {
@@ -88,7 +102,6 @@ class Test {
     std::list<TestArray> arrays;
     std::function<void()> launch;
     LaunchShape shape;
-    bool has_marked_results = false;
     double moved_bytes = 0;
 
     TestArray &array_at(const void *pointer) {

@@ -39,15 +39,30 @@ inline std::string time_text(double seconds) {
                           : format_text("%.2f s", seconds);
 }
 
-// While this exists, SIGALRM comes once the seconds have passed.
-struct LaunchDeadline {
-    explicit LaunchDeadline(unsigned seconds) {
-        alarm(seconds);
+// Calls `on_expiry` from a thread of its own, if it still exists once the seconds have passed.
+class LaunchDeadline {
+  public:
+    LaunchDeadline(int seconds, const std::function<void()> &on_expiry) {
+        watcher = std::thread([this, seconds, on_expiry] {
+            std::unique_lock<std::mutex> lock(mutex);
+            if (!ended.wait_for(lock, std::chrono::seconds(seconds), [this] { return has_ended; }))
+                on_expiry();
+        });
     }
 
     ~LaunchDeadline() {
-        alarm(0);
+        mutex.lock();
+        has_ended = true;
+        mutex.unlock();
+        ended.notify_one();
+        watcher.join();
     }
+
+  private:
+    std::mutex mutex;
+    std::condition_variable ended;
+    bool has_ended = false;
+    std::thread watcher;
 };
 
 } // namespace gputune_test
