@@ -12,6 +12,7 @@ int command_export(int count, char **words);
 int command_predict(int count, char **words);
 int command_tune(int count, char **words);
 int command_doctor(int count, char **words);
+int command_merge(int count, char **words);
 int command_clean(int count, char **words);
 
 /* Prints "gputune: error: ..." and returns `status`. */

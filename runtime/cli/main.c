@@ -17,10 +17,11 @@ static const struct command {
     {"log", "show, list or compare what tuned programs did", command_log},
     {"explain", "say why the winner won, and what to try next", command_explain},
     {"report", "write a run as one web page, with tables and charts", command_report},
-    {"export", "write results as CSV, T4, a Kernel Tuner cache or #define lines", command_export},
+    {"export", "write results for other tools, or decisions for gtpp to build in", command_export},
     {"predict", "foresee the best variant and its time at a new size or on a new GPU", command_predict},
     {"tune", "run the tuner on a recorded space, without a GPU", command_tune},
     {"doctor", "check that this machine can tune, and say how to mend what is amiss", command_doctor},
+    {"merge", "add the stores of other machines and people to this one", command_merge},
     {"clean", "remove stored results, logs and compiled code", command_clean},
 };
 

@@ -18,6 +18,10 @@ enum status status_named(const char *name) {
     return status;
 }
 
+bool status_is_failure(enum status status) {
+    return status == STATUS_WRONG || status == STATUS_CRASHED || status == STATUS_TIMEOUT;
+}
+
 void result_set(struct result *result, enum status status, const char *detail) {
     json_decref(result->detail);
     result->detail = detail && *detail ? json_from_bytes(detail) : NULL;
@@ -55,6 +59,17 @@ struct result *record_find(const struct record *record, size_t point) {
     if (point == POINT_ORIGINAL)
         return (struct result *)&record->original;
     return index_find(&record->by_point, point, &position) ? &record->results.items[position] : NULL;
+}
+
+size_t record_fastest(const struct record *record) {
+    const struct result *fastest = &record->original;
+    LIST_EACH (result, record->results) {
+        bool is_ahead = result->time_us < fastest->time_us ||
+                        (result->time_us == fastest->time_us && result->point < fastest->point);
+        if (result->status == STATUS_OK && !result->is_original && result->time_us > 0 && is_ahead)
+            fastest = result;
+    }
+    return fastest->point;
 }
 
 struct result *record_add(struct record *record, size_t point) {

@@ -68,6 +68,7 @@ struct record {
     const char *metric;        /* that was minimized; null for time */
     bool is_complete;
     bool was_predicted; /* in this run or an earlier one, so that no search stands behind the winner */
+    bool is_built_in;   /* the decision came from a file that gtpp was given */
     struct effort spent, saved;
     double tuning_s;
     double began_at_s; /* since the epoch, of the attempt that made this record; or zero */
@@ -79,6 +80,8 @@ bool record_is_newly_decided(const struct record *record);
 const char *status_name(enum status status);
 /* STATUS_SKIPPED for a name that this version does not know. */
 enum status status_named(const char *name);
+/* Whether the variant ran, and was wrong, crashed or hung. */
+bool status_is_failure(enum status status);
 
 void result_set(struct result *result, enum status status, const char *detail);
 
@@ -86,5 +89,7 @@ void result_set(struct result *result, enum status status, const char *detail);
 struct record record_create(struct space space);
 void record_destroy(struct record *record);
 struct result *record_find(const struct record *record, size_t point);
+/* Of the points that passed; the original if none was measured to be faster. */
+size_t record_fastest(const struct record *record);
 /* The point's result, new if need be; null for lack of memory. Other results may move. */
 struct result *record_add(struct record *record, size_t point);

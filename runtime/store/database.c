@@ -158,9 +158,26 @@ bool database_end(struct store *store, bool is_whole) {
     return false;
 }
 
+int database_copy(sqlite3 *to, const char *schema, sqlite3 *from) {
+    sqlite3_backup *backup = sqlite3_backup_init(to, schema, from, "main");
+    if (!backup)
+        return sqlite3_errcode(to);
+    int code = sqlite3_backup_step(backup, -1);
+    sqlite3_backup_finish(backup);
+    return code == SQLITE_DONE ? SQLITE_OK : code;
+}
+
 const char *column_text(sqlite3_stmt *statement, int column) {
     const unsigned char *text = sqlite3_column_text(statement, column);
     return text ? (const char *)text : "";
+}
+
+struct digest column_key(sqlite3_stmt *row, int column) {
+    struct digest key = {0};
+    const void *bytes = sqlite3_column_blob(row, column);
+    if (bytes && sqlite3_column_bytes(row, column) == sizeof key)
+        memcpy(&key, bytes, sizeof key);
+    return key;
 }
 
 const char *column_named(sqlite3_stmt *statement, const char *name) {

@@ -8,6 +8,7 @@ struct store {
     sqlite3 *database;
     struct path path;
     bool is_writable, is_damaged;
+    bool is_copy;         /* of the file at `path`, which is not to be touched */
     double opening_bytes; /* that were in use */
     struct phrase trouble;
     struct {
@@ -22,6 +23,10 @@ void database_note_damage(struct store *store);
 /* SQLite's busy handler. */
 int database_wait(void *store, int attempts);
 bool database_has_moved(const struct store *store);
+/* Brings it to the current format, if it may be written. False if it cannot be used. */
+bool database_upgrade(struct store *store);
+/* Replaces one of a connection's databases by the main one of another. Returns SQLite's code. */
+int database_copy(sqlite3 *to, const char *schema, sqlite3 *from);
 /* The file less its free pages. */
 double database_used_bytes(struct store *store);
 
@@ -40,5 +45,7 @@ bool database_begin(struct store *store);
 bool database_end(struct store *store, bool is_whole);
 
 const char *column_text(sqlite3_stmt *statement, int column);
+/* Zero unless it is a key. */
+struct digest column_key(sqlite3_stmt *row, int column);
 /* For a column that an older format lacks. */
 const char *column_named(sqlite3_stmt *statement, const char *name);

@@ -63,6 +63,15 @@ static bool migrate(struct store *store) {
     return database_end(store, is_whole);
 }
 
+bool database_upgrade(struct store *store) {
+    int format = read_format(store);
+    if (format > current_format)
+        store->trouble = phrase_format("the store %.250s is of format %d, from a newer gputune; upgrade%s",
+                                       store->path.text, format, store->is_copy ? "" : ", or set GPUTUNE_DIR");
+    return format >= 0 && format <= current_format &&
+           (format == current_format || (store->is_writable ? migrate(store) : format > 0));
+}
+
 /* SQLite would make it readable by all. Closing a file drops the process's locks on it, but a new one has none. */
 static void create_private(const char *path) {
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
@@ -79,13 +88,7 @@ static bool connect_to_file(struct store *store, bool may_write) {
         return false;
     sqlite3_busy_handler(store->database, database_wait, store);
     store->is_writable = may_write && !sqlite3_db_readonly(store->database, "main");
-    int format = read_format(store);
-    if (format > current_format)
-        store->trouble =
-            phrase_format("the store %.250s is of format %d, from a newer gputune; upgrade, or set GPUTUNE_DIR",
-                          store->path.text, format);
-    if (format < 0 || format > current_format ||
-        !(format == current_format || (store->is_writable ? migrate(store) : format > 0)))
+    if (!database_upgrade(store))
         return false;
     store->opening_bytes = database_used_bytes(store);
     return !store->is_damaged;
@@ -153,7 +156,7 @@ void store_close(struct store *store) {
     if (!store)
         return;
     /* Damage found only in use: the next opening starts afresh. */
-    if (store->is_damaged && store->is_writable)
+    if (store->is_damaged && store->is_writable && !store->is_copy)
         set_aside(store);
     sqlite3_close(store->database);
     free(store);

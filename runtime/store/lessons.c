@@ -4,7 +4,6 @@
 #include "store/database.h"
 #include "store/texts.h"
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_RECALLED = 256, FASTEST_RESULTS = 128, SAMPLED_RESULTS = 256 };
 
@@ -22,14 +21,6 @@ bool lesson_insert(struct store *store, const struct store_keys *keys, const str
     free(situation);
     free(params);
     return is_saved;
-}
-
-static struct digest column_key(sqlite3_stmt *row, int column) {
-    struct digest key = {0};
-    const void *bytes = sqlite3_column_blob(row, column);
-    if (bytes && sqlite3_column_bytes(row, column) == sizeof key)
-        memcpy(&key, bytes, sizeof key);
-    return key;
 }
 
 /* A store of an older format that may not be written has no such table. */

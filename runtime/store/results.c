@@ -64,6 +64,12 @@ struct stored_decision store_load(struct store *store, const struct store_keys *
             point_of_text(&record->space, column_text(row, 2), &point) ? record_find(record, point) : NULL;
         decision.has_winner = winner && winner->status == STATUS_OK;
         decision.winner = decision.has_winner ? point : POINT_ORIGINAL;
+        /* A merge has brought word of its failure. The next best serves until there is a new final. */
+        if (winner && point != POINT_ORIGINAL && status_is_failure(winner->status)) {
+            decision.winner = record_fastest(record);
+            decision.has_winner = decision.winner != POINT_ORIGINAL;
+            decision.is_complete = false;
+        }
     }
     sqlite3_finalize(row);
     if (decision.has_winner && store_is_writable(store))
