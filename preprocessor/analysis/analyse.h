@@ -10,6 +10,7 @@ struct analysis_terms {
     size_t most_compiled_in; /* a site with more combinations gets a recipe, if it can have one */
     /* The stored winners of the site with this key, each as lines of NAME=value. May be null. */
     string_list (*find_winners)(struct arena *arena, const char *code_key);
+    const decision_list *decisions; /* to build in; null without a file of them */
 };
 
 /* Null after an error. */

@@ -1,6 +1,7 @@
 /* Lists the combinations of compiled params, and rules out those that a requirement is known to forbid. Where they are
  * too many to compile in, the site gets a recipe, and its outlines and known winners are listed instead. */
 #include "analysis/constant.h"
+#include "analysis/decisions.h"
 #include "analysis/recipe.h"
 #include "base/files.h"
 
@@ -97,7 +98,15 @@ static void add_winner(struct site *site, const char *winner) {
             break;
     if (index == site->plan->combinations.count)
         add_combination(site, values, false);
+    VECTOR_EACH (known, site->plan->combinations.items[index].winners)
+        if (string_equal(*known, lines))
+            return;
     VECTOR_PUSH(site->arena, site->plan->combinations.items[index].winners, lines);
+}
+
+static void add_winners(struct site *site, string_list winners) {
+    VECTOR_EACH (winner, winners)
+        add_winner(site, *winner);
 }
 
 static const char *names_with_cases(struct site *site) {
@@ -131,10 +140,11 @@ bool combinations_plan(struct site *site, const struct analysis_terms *terms) {
         report_too_many(site, hindrance);
     else if (!built)
         site_refuse(site, site->targets.items[0].name->where, "no combination of these values meets the requirements");
-    string_list winners = site_compiles_on_demand(site->plan) && terms->find_winners
-                              ? terms->find_winners(site->arena, site->plan->code_key)
-                              : (string_list){0};
-    VECTOR_EACH (winner, winners)
-        add_winner(site, *winner);
+    if (terms->decisions)
+        decisions_assign(site->arena, terms->decisions, site->plan);
+    if (site_compiles_on_demand(site->plan) && terms->find_winners)
+        add_winners(site, terms->find_winners(site->arena, site->plan->code_key));
+    if (site_compiles_on_demand(site->plan))
+        add_winners(site, decisions_winners(site->arena, site->plan));
     return built && built <= MOST_COMPILED_IN;
 }

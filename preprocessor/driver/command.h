@@ -17,6 +17,7 @@ struct command {
     string_list launchers; /* programs such as ccache, through which nvcc is started */
     VECTOR(struct command_argument) arguments;
     string_list added_words;
+    string_list decision_files; /* which the output depends on, although nvcc never sees them */
     bool has_api;               /* the added words provide for gputune.h */
     bool omits_forced_includes; /* the translations include those files themselves */
 };

@@ -4,6 +4,7 @@
 #include "driver/api.h"
 #include "driver/build.h"
 #include "driver/cache.h"
+#include "driver/decisions_file.h"
 #include "driver/process.h"
 #include "driver/recipe_flags.h"
 #include "driver/survey.h"
@@ -24,6 +25,9 @@ static const char usage[] = "usage: gtpp [ccache] [/path/to/nvcc] [OPTIONS] NVCC
                             "  --gputune-compile-in=N\n"
                             "                      compile a site's variants in if it has at most N (default\n"
                             "                      48, at most 512); more are compiled as the program runs\n"
+                            "  --gputune-decisions=FILE\n"
+                            "                      build in the decisions that gputune export has written,\n"
+                            "                      for GPUTUNE_MODE=use; may be repeated\n"
                             "  --gputune-help      print this text\n"
                             "  --gputune-version   print gputune's version\n"
                             "  GPUTUNE_NVCC        the real nvcc (default: the next one on PATH)\n"
@@ -32,7 +36,7 @@ static const char usage[] = "usage: gtpp [ccache] [/path/to/nvcc] [OPTIONS] NVCC
 
 struct invocation {
     const char *launched_nvcc;
-    string_list launchers, words;
+    string_list launchers, words, decision_files;
     bool emits;
     bool gives_most_compiled_in;
     size_t most_compiled_in;
@@ -65,7 +69,7 @@ static int read_programs(struct arena *arena, int count, char **words, struct in
     return index;
 }
 
-static const char compile_in_option[] = "--gputune-compile-in=";
+static const char compile_in_option[] = "--gputune-compile-in=", decisions_option[] = "--gputune-decisions=";
 
 static bool read_most_compiled_in(const char *text, struct invocation *invocation) {
     invocation->gives_most_compiled_in = true;
@@ -84,6 +88,10 @@ static int read_invocation(struct arena *arena, int count, char **words, struct 
             return fputs(usage, stdout) < 0;
         else if (string_equal(words[index], "--gputune-version"))
             return puts("gputune " GPUTUNE_VERSION) < 0;
+        else if (string_among(words[index], "--gputune-decisions --gputune-decisions="))
+            return fail("expected a file, as in ", "--gputune-decisions=FILE");
+        else if (string_starts_with(words[index], decisions_option))
+            VECTOR_PUSH(arena, invocation->decision_files, words[index] + strlen(decisions_option));
         else if (!string_starts_with(words[index], compile_in_option))
             return fail("unknown option (see --gputune-help): ", words[index]);
         else if (!read_most_compiled_in(words[index] + strlen(compile_in_option), invocation))
@@ -97,6 +105,33 @@ static int read_invocation(struct arena *arena, int count, char **words, struct 
 static size_t most_compiled_in(const struct invocation *invocation, const struct command *command,
                                const struct unit *unit) {
     return invocation->gives_most_compiled_in ? invocation->most_compiled_in : command_most_compiled_in(command, unit);
+}
+
+/* The key of such a site covers all of the program's host code and constants, and so the decisions themselves. */
+static void warn_of_vain_decisions(const struct plan_site *site) {
+    if (site->decisions.count && string_equal(site->decisions.items->site, site->name) &&
+        (site->reference.is_external || (site->region && site->calls_external_code)))
+        fprintf(stderr,
+                "%s:%zu: warning: built-in decisions cannot hold for '%s', because it calls host code in another "
+                "file; it needs a store\n",
+                site->place.path, site->place.number, site->name);
+}
+
+/* The decisions are read only now, so that a build system's probes and links pass wherever they run. */
+static struct plan *plan_unit(const struct invocation *invocation, const struct command *command, struct unit *unit) {
+    struct diagnostics diagnostics = {.messages = {.arena = command->arena}};
+    decision_list decisions = {0};
+    if (!decisions_read(command->arena, command->decision_files, &diagnostics, &decisions)) {
+        fputs(text_string(&diagnostics.messages), stderr);
+        return NULL;
+    }
+    struct plan *plan =
+        analyse(unit, &(struct analysis_terms){command_code_flags(command), most_compiled_in(invocation, command, unit),
+                                               cache_find_winners, command->decision_files.count ? &decisions : NULL});
+    if (plan)
+        VECTOR_EACH (site, plan->sites)
+            warn_of_vain_decisions(site);
+    return plan;
 }
 
 /* Adds the source to `inputs` if it has directives. A file that cannot be read is left for nvcc to complain of. */
@@ -121,9 +156,7 @@ static bool examine_source(struct command *command, struct command_argument *arg
         return !emits || fwrite(text, 1, length, stdout) == length;
     if (is_piped && !emits)
         return !fail("a source with directives cannot come from standard input; save it in a file", "");
-    struct plan *plan =
-        analyse(unit, &(struct analysis_terms){command_code_flags(command), most_compiled_in(invocation, command, unit),
-                                               cache_find_winners});
+    struct plan *plan = plan_unit(invocation, command, unit);
     fputs(text_string(&diagnostics.messages), stderr);
     VECTOR_PUSH(arena, *inputs,
                 {.argument = argument, .plan = plan, .has_computed_include = unit->has_computed_include});
@@ -220,6 +253,7 @@ static int run(struct arena *arena, const struct invocation *invocation) {
     const char *wanted = invocation->launched_nvcc ? invocation->launched_nvcc : setting && *setting ? setting : NULL;
     struct command command = command_parse(arena, process_find_nvcc(arena, wanted), invocation->words);
     command.launchers = invocation->launchers;
+    command.decision_files = invocation->decision_files;
     input_list inputs = {0};
     bool is_sound = true;
     VECTOR_EACH (argument, command.arguments) {

@@ -43,14 +43,14 @@ static const char *path_start(const char *text, const char *inside, enum spellin
     return inside;
 }
 
-/* Whether there was anything to restore. */
-static bool restore(struct text *text, const struct translated_file *file, enum spelling spelling) {
+/* Whether there was anything to restore. `tail` follows the name. */
+static bool restore(struct text *text, const struct translated_file *file, enum spelling spelling, const char *tail) {
     struct text result = {.arena = text->arena};
     const char *rest = text_string(text), *end = rest + text->length;
     const char *part = text->length ? spelled(text->arena, own_part(file), spelling) : NULL;
     for (const char *at; part && (at = strstr(rest, part)); rest = at + strlen(part)) {
         text_append(&result, rest, (size_t)(path_start(rest, at, spelling) - rest));
-        text_add(&result, spelled(text->arena, file->source->path, spelling));
+        text_format(&result, "%s%s", spelled(text->arena, file->source->path, spelling), tail);
     }
     if (!result.length)
         return false;
@@ -59,18 +59,35 @@ static bool restore(struct text *text, const struct translated_file *file, enum 
     return true;
 }
 
-static bool restore_all(struct text *text, translation files, enum spelling spelling) {
+static bool wants_phony_targets(const struct command *command) {
+    VECTOR_EACH (argument, command->arguments)
+        if (string_among(argument->words[0], "-MP --generate-dependency-targets"))
+            return true;
+    return false;
+}
+
+/* In a list of dependencies, the files of decisions follow the main file. */
+static bool restore_all(const struct command *command, struct text *text, translation files, enum spelling spelling) {
+    struct text decisions = {.arena = text->arena};
     bool has_changed = false;
+    if (spelling == FOR_MAKE)
+        VECTOR_EACH (path, command->decision_files)
+            text_format(&decisions, " %s", spelled(text->arena, *path, spelling));
     VECTOR_EACH (file, files)
-        has_changed |= restore(text, file, spelling);
+        has_changed |= restore(text, file, spelling, file == files.items ? text_string(&decisions) : "");
+    if (has_changed && decisions.length && wants_phony_targets(command))
+        text_format(text, "\n%s:\n", text_string(&decisions) + 1);
     return has_changed;
 }
 
-static bool restore_in_file(struct arena *arena, const char *path, translation files, enum spelling spelling) {
+static bool restore_in_file(const struct command *command, const char *path, translation files,
+                            enum spelling spelling) {
+    struct arena *arena = command->arena;
     struct text text = {.arena = arena};
     const char *real = path_real(arena, path);
     text.bytes = real ? file_read(arena, real, &text.length) : NULL;
-    return !text.bytes || !restore_all(&text, files, spelling) || file_write(arena, real, text.bytes, text.length);
+    return !text.bytes || !restore_all(command, &text, files, spelling) ||
+           file_write(arena, real, text.bytes, text.length);
 }
 
 bool names_restore_in_outputs(const struct command *command, translation files, struct text *printed) {
@@ -79,12 +96,12 @@ bool names_restore_in_outputs(const struct command *command, translation files, 
     const struct command_argument *output = command_find(command, ROLE_OUTPUT);
     enum spelling spelling = is_preprocessed && !is_list ? AS_LITERAL : FOR_MAKE;
     if (is_preprocessed || is_list)
-        restore_all(printed, files, spelling);
+        restore_all(command, printed, files, spelling);
     if ((is_preprocessed || is_list) && output)
-        return restore_in_file(command->arena, output->value, files, spelling);
+        return restore_in_file(command, output->value, files, spelling);
     if (!command_find(command, ROLE_WRITES_DEPFILE) && !command_find(command, ROLE_DEPFILE))
         return true;
-    return restore_in_file(command->arena, depfile_path(command, files.items[0].path), files, FOR_MAKE);
+    return restore_in_file(command, depfile_path(command, files.items[0].path), files, FOR_MAKE);
 }
 
 /* Only the count of errors names a copy: line markers take care of the rest. The commands that -v shows stay true. */

@@ -91,11 +91,26 @@ static void emit_excerpt(struct text *out, const struct plan_site *site) {
     text_add(out, "{nullptr, 0, nullptr}};\n");
 }
 
+static void emit_decisions(struct text *out, const struct plan_site *site) {
+    text_add(out, "static const gputune_built_decision gputune_decisions[] = {");
+    VECTOR_EACH (decision, site->decisions) {
+        const struct gputune_built_decision *built = &decision->built;
+        text_add(out, "{");
+        tables_emit_text(out, built->device);
+        tables_emit_text(out, built->winner);
+        text_format(out, "{%#llxULL, %#llxULL}, %#llxULL, %#xU, %#xU, %d}, ", built->context[0], built->context[1],
+                    built->signature, built->family, built->space, built->was_predicted);
+    }
+    text_add(out, "{}};\n");
+}
+
 void tables_emit(struct text *out, const struct plan_site *site) {
     size_t forms = site_tunes_block(site) ? 3 : 1;
     for (size_t form = 0; form < forms; form++)
         emit_params(out, site, form);
     emit_excerpt(out, site);
+    if (site->has_decisions_file)
+        emit_decisions(out, site);
     text_add(out, "static const gputune_combination gputune_combinations[] = {");
     VECTOR_EACH (combination, site->combinations) {
         text_add(out, "{");
@@ -158,5 +173,5 @@ void tables_emit_meeting(struct text *out, const struct plan_site *site) {
                 form, form, site->keys.count ? "gputune_keys" : "nullptr", site->keys.count);
     tables_emit_text(out, site->metric);
     text_add(out, site->recipe ? "&gputune_site_recipe" : "nullptr");
-    text_add(out, ", gputune_excerpt}");
+    text_format(out, ", gputune_excerpt, %s}", site->has_decisions_file ? "gputune_decisions" : "nullptr");
 }

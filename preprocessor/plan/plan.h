@@ -10,6 +10,7 @@
  */
 #pragma once
 #include "base/source.h"
+#include "gputune/abi.h"
 #include <stdbool.h>
 
 enum piece_kind {
@@ -171,6 +172,16 @@ struct plan_line {
     const char *text;
 };
 
+/* A line of a decisions file. */
+struct plan_decision {
+    struct location where;
+    const char *site;
+    const char *values; /* the winner's, as NAME=value between line breaks */
+    size_t value_count;
+    struct gputune_built_decision built;
+};
+typedef VECTOR(struct plan_decision) decision_list;
+
 struct plan_site {
     const char *name, *code_key;
     const char *kernel;         /* by which messages name its clones; for a region, the first that is cloned */
@@ -189,6 +200,9 @@ struct plan_site {
     VECTOR(struct plan_combination) combinations; /* the last compiled param varies fastest */
     plan_item_list twins, clones;
     VECTOR(struct plan_global) globals;
+
+    bool has_decisions_file;
+    decision_list decisions; /* those that may be this site's */
 
     struct plan_recipe *recipe; /* null if every combination is compiled in */
     struct plan_host_code host;

@@ -48,6 +48,10 @@ static void explain_outcome(const json_t *entry, json_t *paragraphs) {
     const char *metric = field_text(entry, "minimized");
     if (!strcmp(field_text(entry, "decision"), "original"))
         paragraph_begin(paragraphs, "This was not tuned: %s.", field_text(entry, "reason"));
+    else if (entry_is_built_in(entry))
+        paragraph_begin(paragraphs,
+                        "The decision for %s is built in from a file, and was measured where that was made.",
+                        config_label(entry_best_config(entry)).text);
     else if (!entry_has_winner(entry))
         paragraph_begin(paragraphs, "The original (%s) stays, at %s: no correct variant %s.", original_label.text,
                         time_text(original_us).text,
@@ -79,7 +83,8 @@ static void explain_wrong_variants(const json_t *entry, json_t *paragraphs) {
 
 json_t *explain_entry(const json_t *entry) {
     json_t *paragraphs = json_array();
-    bool was_searched = strcmp(field_text(entry, "decision"), "original") != 0 && !entry_was_predicted(entry);
+    bool was_searched = strcmp(field_text(entry, "decision"), "original") != 0 && !entry_was_predicted(entry) &&
+                        !entry_is_built_in(entry);
     explain_outcome(entry, paragraphs);
     if (was_searched) {
         explain_limits(entry, paragraphs);

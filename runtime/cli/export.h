@@ -50,5 +50,7 @@ bool export_csv(FILE *out, const void *context);
 bool export_t4(FILE *out, const void *context);
 bool export_kernel_tuner(FILE *out, const void *context);
 bool export_defines(FILE *out, const void *context);
+/* Reads the store, and no log. The context is a site's name, or null for all. */
+bool export_decisions(FILE *out, const void *site);
 
 void export_note(const char *format, ...) __attribute__((format(printf, 1, 2)));

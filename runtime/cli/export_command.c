@@ -11,6 +11,7 @@
 
 static const char usage[] = "usage: gputune export --csv | --t4 | --kernel-tuner | --defines\n"
                             "                      [SITE] [--run RUN] [-o FILE]\n"
+                            "       gputune export --decisions [SITE] [-o FILE]\n"
                             "\n"
                             "Writes a run's results for other tools. The first three formats hold the\n"
                             "variants of one site at one shape.\n"
@@ -19,6 +20,8 @@ static const char usage[] = "usage: gputune export --csv | --t4 | --kernel-tuner
                             "  --t4            T4 results, the format that auto-tuners share\n"
                             "  --kernel-tuner  a cache that Kernel Tuner can resume or simulate\n"
                             "  --defines       the winners as #define lines, to keep without gputune\n"
+                            "  --decisions     not a run, but the store's complete decisions, as text to\n"
+                            "                  keep in a repository and have gtpp build in\n"
                             "  -o, --output    write to FILE, and not to stdout\n"
                             "  --problem-size  X[,Y[,Z]]: the problem_size that your Kernel Tuner script has\n"
                             "                  (default: the original's threads)\n"
@@ -151,6 +154,8 @@ static int read_option(int option, char **words, struct request_to_export *reque
         return choose_format(request, export_kernel_tuner);
     case 'd':
         return choose_format(request, export_defines);
+    case 'D':
+        return choose_format(request, export_decisions);
     case 'p':
         return choose_size(request, optarg);
     case 'r':
@@ -163,26 +168,27 @@ static int read_option(int option, char **words, struct request_to_export *reque
 }
 
 int command_export(int count, char **words) {
-    static const struct option options[] = {{"csv", no_argument, NULL, 'c'},
-                                            {"t4", no_argument, NULL, 't'},
-                                            {"kernel-tuner", no_argument, NULL, 'k'},
-                                            {"defines", no_argument, NULL, 'd'},
-                                            {"run", required_argument, NULL, 'r'},
-                                            {"output", required_argument, NULL, 'o'},
-                                            {"problem-size", required_argument, NULL, 'p'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    static const struct option options[] = {
+        {"csv", no_argument, NULL, 'c'},          {"t4", no_argument, NULL, 't'},
+        {"kernel-tuner", no_argument, NULL, 'k'}, {"defines", no_argument, NULL, 'd'},
+        {"decisions", no_argument, NULL, 'D'},    {"run", required_argument, NULL, 'r'},
+        {"output", required_argument, NULL, 'o'}, {"problem-size", required_argument, NULL, 'p'},
+        {"help", no_argument, NULL, 'h'},         {0}};
     struct request_to_export request = {0};
     int status = -1;
     for (int option; status < 0 && (option = getopt_long(count, words, ":ho:", options, NULL)) != -1;)
         status = read_option(option, words, &request);
     if (status >= 0)
         return status;
-    const char *fault = !request.write       ? "expected --csv, --t4, --kernel-tuner or --defines"
-                        : count - optind > 1 ? "one site at most"
-                        : request.problem_size && request.write != export_kernel_tuner
-                            ? "--problem-size is for --kernel-tuner"
-                            : NULL;
-    return fault ? command_fail(EXIT_USAGE, "%s; see gputune export --help", fault)
-                 : export_run(&request, optind < count ? words[optind] : NULL);
+    const char *fault =
+        !request.write       ? "expected --csv, --t4, --kernel-tuner, --defines or --decisions"
+        : count - optind > 1 ? "one site at most"
+        : request.run && request.write == export_decisions             ? "--decisions come from the store, not a run"
+        : request.problem_size && request.write != export_kernel_tuner ? "--problem-size is for --kernel-tuner"
+                                                                       : NULL;
+    if (fault)
+        return command_fail(EXIT_USAGE, "%s; see gputune export --help", fault);
+    const char *site = optind < count ? words[optind] : NULL;
+    return request.write == export_decisions ? output_write(request.path, export_decisions, site)
+                                             : export_run(&request, site);
 }

@@ -169,7 +169,7 @@ static void write_outcome(FILE *out, const json_t *entry) {
         comment(out, "Not tuned%s%s", *field_text(entry, "reason") ? ": " : ".", field_text(entry, "reason"));
     else if (!entry_has_winner(entry))
         comment(out, "The original stays; these are the values as written.");
-    else if (original_us > 0)
+    else if (original_us > 0 && best_us > 0)
         comment(out, "%s, %.2fx as fast as the original", time_text(best_us).text, original_us / best_us);
     if (entry_was_predicted(entry))
         comment(out, "This was predicted and validated; a search may find better.");

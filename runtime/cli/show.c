@@ -17,6 +17,9 @@ static void show_winner(const json_t *entry) {
     struct phrase original_label = config_label(json_object_get(original, "config"));
     if (!strcmp(field_text(entry, "decision"), "original")) {
         page_styled(STYLE_BAD, "  not tuned  ", "%s", field_text(entry, "reason"));
+    } else if (entry_is_built_in(entry)) {
+        page_styled(STYLE_GOOD, "  winner     ", "%s%s", entry_has_winner(entry) ? "" : "the original, ",
+                    config_label(entry_best_config(entry)).text);
     } else if (json_equal(original, best) || best_us <= 0) {
         page_line("  winner     ", "the original (%s): %s", original_label.text, time_text(original_us).text);
         page_line("  gain       ", "none: no correct variant is %s",

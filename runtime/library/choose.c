@@ -202,7 +202,7 @@ static void choose_for_older_version(struct process *process, const struct gputu
     size_t call_size = call->abi_version == 1   ? offsetof(struct gputune_call, metric)
                        : call->abi_version == 2 ? offsetof(struct gputune_call, open_captures)
                        : call->abi_version == 3 ? offsetof(struct gputune_call, excerpt)
-                                                : sizeof *call;
+                                                : offsetof(struct gputune_call, decisions);
     size_t choice_size = call->abi_version == 1 ? offsetof(struct gputune_choice, kernel) : sizeof *choice;
     struct gputune_call whole_call = {0};
     struct gputune_choice whole_choice = {0};

@@ -3,6 +3,7 @@
 #include "cache/caps.h"
 #include "capture/object.h"
 #include "compile/winners.h"
+#include "library/built_in.h"
 #include "library/loaded.h"
 #include "log/console.h"
 #include "runners/gpu_runner.h"
@@ -196,6 +197,7 @@ static void consult(const struct visit *visit, struct record *record, double bud
     tuning.store = open_store(visit, obstacle);
     check_moment(visit, budget_left_s, obstacle);
     run_tuner(visit, &tuning, obstacle);
+    built_in_apply(visit, &tuning.keys, obstacle, record);
     store_keep_within(tuning.store, caps.references, caps.results);
     process_note(visit->process, store_take_trouble(tuning.store).text);
     store_close(tuning.store);

@@ -128,6 +128,7 @@ static json_t *entry_of(const struct record *record) {
     json_object_set_new(entry, "multiprocessors", multiprocessors(record->capacity));
     json_object_set_new(entry, "prediction", prediction(record));
     json_object_set_new(entry, "was_predicted", json_boolean(record->was_predicted));
+    json_object_set_new(entry, "built_in", json_boolean(record->is_built_in));
     return entry;
 }
 

@@ -30,7 +30,12 @@ double reading(const json_t *measured, enum metric metric) {
 
 bool entry_has_winner(const json_t *entry) {
     const json_t *best = json_object_get(entry, "best");
-    return field_number(best, "time_us") > 0 && !json_equal(best, json_object_get(entry, "original"));
+    return (field_number(best, "time_us") > 0 || entry_is_built_in(entry)) &&
+           !json_equal(best, json_object_get(entry, "original"));
+}
+
+bool entry_is_built_in(const json_t *entry) {
+    return json_is_true(json_object_get(entry, "built_in"));
 }
 
 bool entry_was_predicted(const json_t *entry) {

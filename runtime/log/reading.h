@@ -17,5 +17,7 @@ double reading(const json_t *measured, enum metric metric);
 double reading_named(const json_t *measured, const char *name);
 /* In this run or an earlier one. */
 bool entry_was_predicted(const json_t *entry);
+/* Such a decision comes without times. */
+bool entry_is_built_in(const json_t *entry);
 /* Whether a variant, and not the original, is the entry's best. */
 bool entry_has_winner(const json_t *entry);

@@ -7,6 +7,8 @@ function headline(entry) {
         return ['Not tuned', entry.reason];
     if (!entry.hasWinner)
         return ['The original stays', 'no correct variant that was tried beats it by more than the noise'];
+    if (entry.best.timeUs === null)
+        return ['Built in', 'the winner comes from a decisions file, and was not timed here'];
     if (gain === null)
         return [timeText(entry.best.timeUs), 'the original was not timed'];
     return [ratioText(gain), 'as fast as the original'];

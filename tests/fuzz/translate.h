@@ -42,7 +42,7 @@ static enum outcome translate_unit(struct unit *unit) {
     const struct diagnostics *diagnostics = unit->diagnostics;
     if (!unit->directive_count)
         return OUTCOME_UNTOUCHED;
-    const struct plan *plan = analyse(unit, &(struct analysis_terms){"", 2, NULL});
+    const struct plan *plan = analyse(unit, &(struct analysis_terms){.flags = "", .most_compiled_in = 2});
     if (!plan) {
         bool is_explained = diagnostics->error_count && strstr(text_string(&diagnostics->messages), ": error: ");
         return is_explained ? OUTCOME_REFUSED : OUTCOME_INCONSISTENT;

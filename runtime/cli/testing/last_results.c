@@ -30,6 +30,8 @@ static struct phrase summary_of(const json_t *entry) {
         return phrase_format("not tuned on %.80s: %.280s", device.text, field_text(entry, "reason"));
     if (!entry_has_winner(entry))
         return phrase_format("fastest as written on %.80s", device.text);
+    if (entry_is_built_in(entry))
+        return phrase_format("%.280s, built in for %.80s", config_label(entry_best_config(entry)).text, device.text);
     double gain = entry_time_us(entry, "original") / entry_time_us(entry, "best");
     return phrase_format("%.280s, %.*fx on %.80s", config_label(entry_best_config(entry)).text, gain < 1.1 ? 2 : 1,
                          gain, device.text);

@@ -6,7 +6,8 @@
 #include <stddef.h>
 
 #define GPUTUNE_VERSION "0.1.0"
-#define GPUTUNE_ABI_VERSION 5
+#define GPUTUNE_ABI_VERSION 6
+#define GPUTUNE_DECISIONS_FORMAT 1 /* of the file that gputune exports and gtpp builds in */
 
 enum {
     GPUTUNE_MOST_PARAMS = 16,
@@ -104,6 +105,15 @@ struct gputune_recipe {
     const struct gputune_file *whole, *lean;
     const char *nvcc, *directory, *architectures;
     const char *const *flags;
+};
+
+/* A line of a decisions file. A list of these ends with a null device. */
+struct gputune_built_decision {
+    const char *device;
+    const char *winner; /* its config in JSON; empty for the original */
+    unsigned long long context[2], signature;
+    unsigned family, space; /* parts of those keys: enough to say why it does not hold, and to choose among two */
+    int was_predicted;
 };
 
 struct gputune_argument {
@@ -234,6 +244,9 @@ struct gputune_call {
 
     /* From version 4 on. */
     const struct gputune_line *excerpt; /* the site and its params, for people */
+
+    /* From version 6 on. */
+    const struct gputune_built_decision *decisions; /* null if the build had no file of them */
 };
 
 struct gputune_choice {

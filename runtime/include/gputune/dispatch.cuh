@@ -125,7 +125,7 @@ struct translation_unit {
 };
 
 /* One program may hold objects of several versions, whose inline functions must not be merged. */
-inline namespace abi4 {
+inline namespace abi6 {
 
 /* One thread's recent launches at one site. */
 struct memo {
@@ -160,6 +160,7 @@ struct meeting {
     const char *metric;
     const gputune_recipe *recipe;
     const gputune_line *excerpt;
+    const gputune_built_decision *decisions;
 
     void *stream() const {
         return written.stream ? written.stream : has_stream_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
@@ -199,6 +200,7 @@ template <class Callbacks> gputune_call call_for(const meeting &at, Callbacks &c
     call.metric = at.metric;
     call.recipe = at.recipe;
     call.excerpt = at.excerpt;
+    call.decisions = at.decisions;
     return call;
 }
 
@@ -249,5 +251,5 @@ void dispatch(const meeting &at, memo &recent, Describe describe, Sections secti
     varies ? start_chosen(at, variant, choice) : written.start();
 }
 
-} // namespace abi4
+} // namespace abi6
 } // namespace gputune

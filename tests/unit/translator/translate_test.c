@@ -29,7 +29,9 @@ static struct plan *plan_of(const char *text) {
     struct unit *unit = unit_load(arena, &diagnostics, source_create(arena, "a.cu", text, strlen(text)),
                                   &(struct unit_options){.definitions = ""});
     struct plan *plan =
-        unit->directive_count ? analyse(unit, &(struct analysis_terms){"", USUAL_MOST_COMPILED_IN, NULL}) : NULL;
+        unit->directive_count
+            ? analyse(unit, &(struct analysis_terms){.flags = "", .most_compiled_in = USUAL_MOST_COMPILED_IN})
+            : NULL;
     assert_true(!unit->directive_count || !plan == (diagnostics.error_count > 0));
     return plan;
 }
