@@ -5,6 +5,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 NVCC ?= $(or $(shell command -v nvcc),/usr/local/cuda/bin/nvcc)
 CUDA_HOME ?= $(abspath $(dir $(realpath $(NVCC)))..)
+MPICC ?= $(shell command -v mpicc)
 PYTEST ?= $(or $(shell command -v pytest || command -v pytest-3),python3 -m pytest)
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 VERSION := $(shell sed -n 's/.*GPUTUNE_VERSION "\(.*\)"/\1/p' runtime/include/gputune/abi.h)
@@ -21,7 +22,7 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
 PARSERS = $(patsubst grammar/%.y,$(BUILD)/grammar/%.tab,$(wildcard grammar/*.y))
 HEADERS = $(patsubst runtime/%,$(BUILD)/%,$(shell find runtime/include -type f))
 PRODUCT = bin/gtpp bin/gputune lib/libgputune.so libexec/gputune-worker libexec/gputune-builder libexec/gputune-reader \
-	$(HEADERS:$(BUILD)/%=%)
+	$(if $(MPICC),lib/libgputune-mpi.so) $(HEADERS:$(BUILD)/%=%)
 SAMPLES = $(patsubst %.cu,$(BUILD)/%,$(wildcard samples/*.cu))
 
 all: $(addprefix $(BUILD)/,$(PRODUCT))
@@ -48,10 +49,13 @@ $(BUILD)/libexec/gputune-trainer: $(call objects,runtime/trainer/*.c) $(BUILD)/r
 	$(LINK)
 $(BUILD)/lib/libgputune.so: $(call objects,runtime/library/*.c) $(BUILD)/runtime.a
 	$(LINK) -shared -Wl,-soname,libgputune.so,-z,nodelete,-z,defs
+$(BUILD)/lib/libgputune-mpi.so: runtime/mpi/network.c runtime/team/network.h
+	@mkdir -p $(@D)
+	$(MPICC) $(COMMON_FLAGS) -Iruntime $(CFLAGS) $(LDFLAGS) -shared -o $@ $< -lpthread
 
 $(BUILD)/translator.a: $(filter-out %/main.o $(BUILD)/preprocessor/reader/%,$(call objects,preprocessor/*/*.c)) \
 	$(PARSERS:=.o) $(BUILD)/grammar/scanner.o
-$(BUILD)/runtime.a: $(call objects,$(patsubst %,runtime/%/*.c,core search predict system cache store log compile gpu bench capture runners tuner))
+$(BUILD)/runtime.a: $(call objects,$(patsubst %,runtime/%/*.c,core search predict system cache store log compile gpu bench capture saved runners tuner team))
 $(BUILD)/%.a:
 	rm -f $@ && $(AR) qcs $@ $^
 

@@ -1,14 +1,12 @@
 #include "capture/capture.h"
 
 #include "capture/buffers.h"
-#include "capture/object.h"
 #include "capture/reach.h"
 #include <stdlib.h>
 #include <string.h>
 
 struct image_search {
     struct shared_file *file;
-    const char *marker; /* null to take every image */
     LIST(uint64_t) offsets;
 };
 
@@ -38,23 +36,15 @@ struct block *capture_global_at(const struct capture *capture, const void *host_
 
 static bool add_image(void *context, const char *bytes, size_t size) {
     struct image_search *search = context;
-    if (search->marker && !memmem(bytes, size, search->marker, strlen(search->marker)))
-        return true;
     uint64_t *offset = LIST_ADD(search->offsets);
     return offset && shared_file_append(search->file, bytes, size, offset);
 }
 
-static bool add_code(struct capture *capture, const struct gputune_call *call, const char *marker) {
-    struct object object = object_holding(call->marker);
-    struct image_search search = {.file = &capture->file, .marker = marker};
+static bool add_code(struct capture *capture, const struct object *object, const char *marker) {
+    struct image_search search = {.file = &capture->file};
     uint64_t images = 0, marker_name = 0;
-    bool is_whole = object_each_fat_binary(&object, add_image, &search);
-    if (is_whole && !search.offsets.count) { /* compression hides the names */
-        search.marker = NULL;
-        is_whole = object_each_fat_binary(&object, add_image, &search);
-    }
-    is_whole =
-        is_whole &&
+    bool is_whole =
+        object_each_candidate_module(object, marker, add_image, &search) &&
         shared_file_append(&capture->file, search.offsets.items, search.offsets.count * sizeof(uint64_t), &images) &&
         shared_file_append(&capture->file, marker, strlen(marker) + 1, &marker_name);
     struct manifest *manifest = capture_manifest(capture);
@@ -104,21 +94,52 @@ static bool check_heap(const struct capture *capture, const struct gputune_call 
                     "that it takes, name its results with out(...)");
 }
 
+bool capture_begin(struct capture *capture, const struct device *device) {
+    uint64_t beginning;
+    if (!shared_file_extend(&capture->file, sizeof(struct manifest), 0, &beginning))
+        return false;
+    memcpy(capture_manifest(capture)->device_uuid, device->uuid.bytes, sizeof device->uuid.bytes);
+    return true;
+}
+
+bool capture_lay_out_for_worker(struct capture *capture, const struct object *code, const char *marker) {
+    return buffers_divide(capture) && add_code(capture, code, marker) && add_pieces(capture);
+}
+
 bool capture_take(struct capture *capture, const struct gputune_call *call, const struct device *device,
                   struct obstacle *obstacle) {
     const char *marker = call->kernel_name(call->marker);
-    uint64_t beginning;
     if (!marker)
         return obstruct(obstacle, OBSTACLE_MACHINE, "the program has no code that this GPU can run");
-    if (!shared_file_extend(&capture->file, sizeof(struct manifest), 0, &beginning))
+    if (!capture_begin(capture, device))
         return obstruct_no_memory(obstacle);
-    memcpy(capture_manifest(capture)->device_uuid, device->uuid.bytes, sizeof device->uuid.bytes);
     if (!reach_memory(capture, call, obstacle) ||
         !(call->site->is_region ? check_heap(capture, call, marker, obstacle) : add_terms(capture, call, obstacle)))
         return false;
-    bool is_divided = call->site->is_region ? buffers_divide_for_region(capture)
-                                            : buffers_divide(capture) && add_code(capture, call, marker);
-    return (is_divided && add_pieces(capture)) || obstruct_no_memory(obstacle);
+    struct object code = object_holding(call->marker);
+    return (call->site->is_region ? buffers_divide_for_region(capture) && add_pieces(capture)
+                                  : capture_lay_out_for_worker(capture, &code, marker)) ||
+           obstruct_no_memory(obstacle);
+}
+
+struct footprint capture_footprint(const struct capture *capture, size_t first_block) {
+    struct footprint footprint = {0};
+    for (size_t index = first_block; index < capture->blocks.count; index++) {
+        uint64_t size = capture->blocks.items[index].extent.size;
+        footprint.total += size;
+        footprint.largest = size > footprint.largest ? size : footprint.largest;
+    }
+    return footprint;
+}
+
+/* The worker needs the memory twice and a region once, and one buffer more for poisoning. */
+bool capture_fits_gpu(const struct capture *capture, bool is_region, struct obstacle *obstacle) {
+    struct footprint footprint = capture_footprint(capture, 0);
+    uint64_t wanted = (is_region ? 1 : 2) * footprint.total + footprint.largest;
+    size_t free_bytes = 0, all_bytes;
+    return driver.cuMemGetInfo(&free_bytes, &all_bytes) || free_bytes >= wanted ||
+           obstruct(obstacle, OBSTACLE_BUSY, "trials need %.2f GB of GPU memory, and %.2f GB are free",
+                    1e-9 * (double)wanted, 1e-9 * (double)free_bytes);
 }
 
 void capture_destroy(struct capture *capture) {

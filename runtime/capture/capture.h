@@ -2,6 +2,7 @@
  * Taking it only reads the program's memory. */
 #pragma once
 #include "bench/protocol.h"
+#include "capture/object.h"
 #include "capture/shared_file.h"
 #include "core/list.h"
 #include "core/obstacle.h"
@@ -15,9 +16,10 @@ struct block {
     const void *host_address; /* by which host code names the variable */
     bool may_hold_pointers, holds_pointers;
     bool is_named_by_reference;
+    const void *expected; /* the reference's result, if a capture's file has brought it */
 };
 
-/* In the order of their say over a buffer's type. */
+/* In the order of their say over a buffer's type. Captures' files hold these numbers. */
 enum root_kind { ROOT_FOUND, ROOT_READ_ONLY, ROOT_WRITABLE, ROOT_OUT, ROOT_SCRATCH };
 
 /* A pointer into a block, through which the launch or a clause knows it. */
@@ -83,12 +85,25 @@ struct capture {
     LIST(struct buffer) buffers; /* the manifest's pieces, then those of host parts */
     LIST(struct part) parts;
     bool has_out;
+    double most_saved_bytes; /* zero unless it is taken for a file, and so needs no room for trials */
+};
+
+struct footprint {
+    uint64_t total, largest;
 };
 
 /* The caller has waited for the launch's stream. Destroy the capture even after a failure. */
 bool capture_take(struct capture *capture, const struct gputune_call *call, const struct device *device,
                   struct obstacle *obstacle);
 void capture_destroy(struct capture *capture);
+
+/* The first and the last step of that, for blocks and roots that come from elsewhere. False for lack of memory. */
+bool capture_begin(struct capture *capture, const struct device *device);
+bool capture_lay_out_for_worker(struct capture *capture, const struct object *code, const char *marker);
+
+/* Of its blocks from this one on. */
+struct footprint capture_footprint(const struct capture *capture, size_t first_block);
+bool capture_fits_gpu(const struct capture *capture, bool is_region, struct obstacle *obstacle);
 
 struct manifest *capture_manifest(const struct capture *capture);
 /* The block that holds the address or ends at it, or null. */

@@ -52,7 +52,8 @@ struct object_search {
 static int examine_object(struct dl_phdr_info *information, size_t size, void *context) {
     (void)size;
     struct object_search *search = context;
-    struct object object = {information->dlpi_addr, information->dlpi_phdr, information->dlpi_phnum};
+    struct object object = {
+        .base = information->dlpi_addr, .segments = information->dlpi_phdr, .segment_count = information->dlpi_phnum};
     if (holds(&object, search->address, 1))
         search->found = object;
     return search->found.segments != NULL;
@@ -75,6 +76,9 @@ READS_WHOLE_SEGMENTS static size_t fat_binary_size(const struct object *object, 
 }
 
 READS_WHOLE_SEGMENTS bool object_each_fat_binary(const struct object *object, object_visitor *visit, void *context) {
+    for (size_t index = 0; index < object->image_count; index++)
+        if (!visit(context, object->images[index].bytes, object->images[index].size))
+            return false;
     for (size_t index = 0; index < object->segment_count; index++) {
         const char *bytes = segment_bytes(object, index);
         size_t length = segment_size(object, index, PF_W, PF_W);
@@ -86,6 +90,28 @@ READS_WHOLE_SEGMENTS bool object_each_fat_binary(const struct object *object, ob
         }
     }
     return true;
+}
+
+struct module_search {
+    const char *marker;
+    object_visitor *visit;
+    void *context;
+    bool has_found;
+};
+
+static bool visit_if_marked(void *context, const char *bytes, size_t size) {
+    struct module_search *search = context;
+    if (!memmem(bytes, size, search->marker, strlen(search->marker)))
+        return true;
+    search->has_found = true;
+    return search->visit(search->context, bytes, size);
+}
+
+bool object_each_candidate_module(const struct object *object, const char *marker, object_visitor *visit,
+                                  void *context) {
+    struct module_search search = {marker, visit, context, false};
+    return object_each_fat_binary(object, visit_if_marked, &search) &&
+           (search.has_found || object_each_fat_binary(object, visit, context));
 }
 
 READS_WHOLE_SEGMENTS static bool visit_names(const char *bytes, size_t length, const char *part, const char *ending,
@@ -109,17 +135,22 @@ READS_WHOLE_SEGMENTS static bool visit_names(const char *bytes, size_t length, c
     return true;
 }
 
-bool object_each_mangled_name(const struct object *object, const char *identifier, object_visitor *visit,
-                              void *context) {
+static bool visit_mangled(struct stretch stretch, const char *identifier, object_visitor *visit, void *context) {
     struct phrase part = phrase_format("%zu%s", strlen(identifier), identifier);
     struct phrase ending = phrase_format("_%s", identifier); /* of a static variable under -rdc, which is not mangled */
-    for (size_t index = 0; index < object->segment_count; index++) {
-        const char *bytes = segment_bytes(object, index);
-        size_t length = segment_size(object, index, PF_W, 0);
-        if (!visit_names(bytes, length, part.text, "", visit, context) ||
-            !visit_names(bytes, length, "__nv_static_", ending.text, visit, context))
+    return visit_names(stretch.bytes, stretch.size, part.text, "", visit, context) &&
+           visit_names(stretch.bytes, stretch.size, "__nv_static_", ending.text, visit, context);
+}
+
+bool object_each_mangled_name(const struct object *object, const char *identifier, object_visitor *visit,
+                              void *context) {
+    for (const char *const *name = object->names; name && *name; name++)
+        if (!visit_mangled((struct stretch){*name, strlen(*name) + 1}, identifier, visit, context))
             return false;
-    }
+    for (size_t index = 0; index < object->segment_count; index++)
+        if (!visit_mangled((struct stretch){segment_bytes(object, index), segment_size(object, index, PF_W, 0)},
+                           identifier, visit, context))
+            return false;
     return true;
 }
 

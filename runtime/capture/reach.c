@@ -210,22 +210,18 @@ static void list_clauses(void *context) {
         call->run_reference(call->context, &services);
 }
 
-/* The worker needs the memory twice and a region once, and one buffer more for poisoning; the host also holds what it
- * compares. */
+/* The host also holds what it compares, or the file that it writes. */
 static bool has_room(struct reach *reach, size_t first_uncopied) {
-    uint64_t total = 0, uncopied = 0, largest = 0;
-    size_t free_bytes = 0, all_bytes;
-    for (size_t index = 0; index < reach->capture->blocks.count; index++) {
-        uint64_t size = reach->capture->blocks.items[index].extent.size;
-        total += size;
-        uncopied += index >= first_uncopied ? size : 0;
-        largest = size > largest ? size : largest;
-    }
-    uint64_t wanted = (reach->call->site->is_region ? 1 : 2) * total + largest;
-    if (!driver.cuMemGetInfo(&free_bytes, &all_bytes) && free_bytes < wanted)
-        return obstruct(reach->obstacle, OBSTACLE_BUSY, "trials need %.2f GB of GPU memory, and %.2f GB are free",
-                        1e-9 * (double)wanted, 1e-9 * (double)free_bytes);
-    uint64_t available = host_memory_available(), needed = uncopied + total + largest;
+    const struct capture *capture = reach->capture;
+    struct footprint all = capture_footprint(capture, 0);
+    if (!capture->most_saved_bytes && !capture_fits_gpu(capture, reach->call->site->is_region, reach->obstacle))
+        return false;
+    if (capture->most_saved_bytes && (double)all.total > capture->most_saved_bytes)
+        return obstruct(reach->obstacle, OBSTACLE_MACHINE,
+                        "the launch reaches at least %.1f MB, and GPUTUNE_CAPTURE_MB is %g", 1e-6 * (double)all.total,
+                        1e-6 * capture->most_saved_bytes);
+    uint64_t available = host_memory_available(),
+             needed = capture_footprint(capture, first_uncopied).total + all.total + all.largest;
     return available >= needed ||
            obstruct(reach->obstacle, OBSTACLE_BUSY, "trials need %.2f GB of host memory, and %.2f GB are free",
                     1e-9 * (double)needed, 1e-9 * (double)available);

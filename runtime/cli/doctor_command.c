@@ -40,9 +40,11 @@ struct phrase version_text(int version) {
 static void check_settings(struct checkup *checkup) {
     if (*checkup->settings.complaint.text)
         checkup_tell(checkup, GRADE_WARNING, "settings", "%s", checkup->settings.complaint.text);
-    if (checkup->settings.mode == MODE_USE || checkup->settings.mode == MODE_OFF) {
+    if (checkup->settings.mode != MODE_TUNE && checkup->settings.mode != MODE_RETUNE) {
         checkup_tell(checkup, GRADE_WARNING, "settings", "GPUTUNE_MODE is %s, so programs make no trials",
-                     checkup->settings.mode == MODE_USE ? "use" : "off");
+                     checkup->settings.mode == MODE_USE   ? "use"
+                     : checkup->settings.mode == MODE_OFF ? "off"
+                                                          : "capture");
         checkup_advise("unset GPUTUNE_MODE");
     }
 }

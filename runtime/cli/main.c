@@ -19,7 +19,7 @@ static const struct command {
     {"report", "write a run as one web page, with tables and charts", command_report},
     {"export", "write results as CSV, T4, a Kernel Tuner cache or #define lines", command_export},
     {"predict", "foresee the best variant and its time at a new size or on a new GPU", command_predict},
-    {"tune", "run the tuner on a recorded space, without a GPU", command_tune},
+    {"tune", "tune captured launches without the program, or replay a recording", command_tune},
     {"doctor", "check that this machine can tune, and say how to mend what is amiss", command_doctor},
     {"clean", "remove stored results, logs and compiled code", command_clean},
 };

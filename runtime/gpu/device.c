@@ -85,6 +85,16 @@ CUresult function_module(CUfunction function, CUmodule *module) {
     return function ? driver.cuFuncGetModule(module, function) : CUDA_ERROR_INVALID_HANDLE;
 }
 
+CUresult module_load_marked(CUmodule *module, const void *image, const char *marker) {
+    CUfunction function;
+    CUresult code = driver.cuModuleLoadData(module, image);
+    if (!code && (code = driver.cuModuleGetFunction(&function, *module, marker)))
+        (void)driver.cuModuleUnload(*module);
+    if (code)
+        *module = NULL;
+    return code;
+}
+
 struct resources function_resources(CUfunction function) {
     return (struct resources){function_attribute(function, CU_FUNC_ATTRIBUTE_NUM_REGS),
                               function_attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),

@@ -22,6 +22,8 @@ int function_attribute(CUfunction function, CUfunction_attribute attribute);
 struct resources function_resources(CUfunction function);
 /* The function may be null, which the program's runtime gives when it fails. */
 CUresult function_module(CUfunction function, CUmodule *module);
+/* Loads a fat binary if it has this kernel. Otherwise `module` is null. */
+CUresult module_load_marked(CUmodule *module, const void *image, const char *marker);
 /* Empty if the launch is within the limits of the device and of its kernel. */
 struct phrase device_refusal(const struct device *device, struct resources resources,
                              const struct gputune_launch *launch);

@@ -73,10 +73,10 @@ static bool find_shape(struct visit *visit) {
                                {"the CUDA driver cannot describe the launch, or has no code for it on this GPU"}});
     pthread_mutex_lock(&visit->process->state_mutex);
     visit->shape = shape_state_of(visit->site, shape, device_kind(meeting->device), &is_new);
+    visit->meeting.is_of_class = visit->shape && visit->shape->is_class;
     if (visit->shape && is_new)
         visit->shape->log_position = log_undecided(visit, &waiting);
     pthread_mutex_unlock(&visit->process->state_mutex);
-    visit->meeting.is_of_class = visit->shape && visit->shape->is_class;
     return visit->shape;
 }
 

@@ -3,6 +3,7 @@
 #include "cache/caps.h"
 #include "capture/object.h"
 #include "compile/winners.h"
+#include "library/capturing.h"
 #include "library/loaded.h"
 #include "log/console.h"
 #include "runners/gpu_runner.h"
@@ -10,31 +11,13 @@
 #include "runners/reference.h"
 #include "system/clock.h"
 #include "system/trust.h"
-#include "tuner/tuner.h"
+#include "tuner/plan.h"
+#include <math.h>
 
 enum { MOST_DOUBLINGS = 20 };
 
-static struct record record_of(const struct visit *visit) {
-    const struct gputune_call *call = visit->meeting.call;
-    struct record record = record_create(visit->meeting.space);
-    record.name = call->site->name;
-    record.file = call->site->file;
-    record.line = call->site->line;
-    record.excerpt = call->excerpt;
-    record.capacity = visit->meeting.device ? visit->meeting.device->capacity : (struct capacity){0};
-    record.device = visit->meeting.device ? visit->meeting.device->name : "";
-    record.shape = phrase_format("%s%s", visit->shape && visit->shape->is_class ? "any like " : "",
-                                 shape_describe(call->written).text);
-    record.kind = shape_instance(call->written);
-    for (const struct gputune_value *key = call->keys; key < call->keys + call->key_count; key++) {
-        phrase_add(&record.shape, ", key %s=%lld", key->identifier, key->number);
-        phrase_add(&record.kind, "%skey %s=%lld", *record.kind.text ? ", " : "", key->identifier, key->number);
-    }
-    return record;
-}
-
 size_t log_undecided(const struct visit *visit, const struct obstacle *obstacle) {
-    struct record record = record_of(visit);
+    struct record record = plan_record(&visit->meeting);
     size_t position = log_entry_count(&visit->process->log);
     record.reason = obstacle->reason;
     record.is_complete = obstacle->kind != OBSTACLE_BUSY;
@@ -56,50 +39,21 @@ static struct digest unseen_code_key(const struct gputune_call *call) {
     return key;
 }
 
-/* Goes on from `key`. */
-static struct digest code_key(const struct visit *visit, struct digest key) {
-    const struct meeting *meeting = &visit->meeting;
-    const struct gputune_site *site = meeting->call->site;
+static struct shape_keys keys_of(const struct visit *visit) {
     struct digest *code = &visit->site->unseen_code;
     if (digest_equal(*code, (struct digest){0}))
-        *code = unseen_code_key(meeting->call);
-    double numbers[] = {site->toolkit_version, site->is_exact, site->absolute_tolerance, site->relative_tolerance};
-    digest_add_text(&key, site->code_key);
-    digest_add_text(&key, meeting->call->written->instance);
-    digest_add(&key, code, sizeof *code);
-    digest_add(&key, numbers, sizeof numbers);
-    return key;
-}
-
-static struct store_keys keys_of(const struct visit *visit, const char *metric) {
-    struct store_keys keys = {.family = code_key(visit, device_kind(visit->meeting.device)),
-                              .kin = code_key(visit, (struct digest){0}),
-                              .space = space_digest(&visit->meeting.space)};
-    for (unsigned key = 0; key < visit->meeting.call->key_count; key++)
-        digest_add_number(&keys.kin, visit->meeting.call->keys[key].number);
-    keys.context = keys.family;
-    digest_add(&keys.context, &visit->shape->key, sizeof visit->shape->key);
-    digest_add_text(&keys.space, visit->meeting.call->site->requirements_key);
-    if (metric)
-        digest_add_text(&keys.space, metric);
-    return keys;
+        *code = unseen_code_key(visit->meeting.call);
+    return (struct shape_keys){visit->shape->key, *code};
 }
 
 static void check_machine(const struct visit *visit, struct obstacle *obstacle) {
-    const struct device *device = visit->meeting.device;
     if (visit->process->settings.mode == MODE_USE)
         obstruct(obstacle, OBSTACLE_MACHINE, "GPUTUNE_MODE is use, and the store has no decision for this launch");
     if (process_is_under_tool())
         obstruct(obstacle, OBSTACLE_MACHINE, "a profiler or sanitizer is attached; run once without it to tune");
     if (!*visit->process->settings.folder.text)
         obstruct(obstacle, OBSTACLE_MACHINE, "there is no folder for the store; set GPUTUNE_DIR");
-    if (device->uses_mps)
-        obstruct(obstacle, OBSTACLE_MACHINE,
-                 "under MPS a variant's fault would reach other programs; run once without MPS to tune");
-    if (device->compute_mode != CU_COMPUTEMODE_DEFAULT && !visit->meeting.call->site->is_region)
-        obstruct(obstacle, OBSTACLE_MACHINE,
-                 "the GPU admits one process, and trials need a second; run once on a GPU in the default compute mode "
-                 "to tune");
+    plan_suits_device(visit->meeting.device, !visit->meeting.call->site->is_region, obstacle);
 }
 
 static void check_moment(const struct visit *visit, double budget_left_s, struct obstacle *obstacle) {
@@ -143,35 +97,6 @@ static void run_tuner(const struct visit *visit, struct tuning *tuning, struct o
     tuning->runner->operations->destroy(tuning->runner);
 }
 
-static const char *why_no_counters(const struct visit *visit) {
-    if (!visit->process->settings.reads_counters)
-        return "GPUTUNE_COUNTERS is off";
-    if (visit->meeting.call->site->is_region)
-        return "they are read for launches, and this is a region";
-    return visit->shape->is_class ? "they are read only for a site's first 16 shapes" : NULL;
-}
-
-static struct tuning plan_tuning(const struct visit *visit, struct record *record, double budget_left_s) {
-    const struct settings *settings = &visit->process->settings;
-    const struct gputune_call *call = visit->meeting.call;
-    const char *hindrance = why_no_counters(visit);
-    struct tuning tuning = {.record = record,
-                            .settings = settings,
-                            .deadline_s = clock_now_s() + budget_left_s,
-                            .reads_counters = !hindrance,
-                            .metric = settings->reads_counters && !call->site->is_region ? call->metric : NULL};
-    /* Its names choose among methods, and the trials of one foretell nothing of another. */
-    tuning.tries_all = call->site->is_region && space_has_names(&record->space);
-    tuning.keys = keys_of(visit, tuning.metric);
-    tuning.seed = tuning.keys.context.low + settings->seed;
-    if (call->recipe)
-        tuning.favourite_count = winners_list(call->recipe, &record->space, tuning.favourites, MOST_FAVOURITES);
-    record->counters_note = phrase_format("%s", hindrance ?: "");
-    if (call->metric && !tuning.metric)
-        phrase_add(&record->counters_note, ", so time was minimized and not %s", call->metric);
-    return tuning;
-}
-
 /* Null if there is none to be had. It is written only if nothing stands in the way. */
 static struct store *open_store(const struct visit *visit, struct obstacle *obstacle) {
     const char *folder = visit->process->settings.folder.text;
@@ -190,7 +115,8 @@ static struct store *open_store(const struct visit *visit, struct obstacle *obst
 }
 
 static void consult(const struct visit *visit, struct record *record, double budget_left_s, struct obstacle *obstacle) {
-    struct tuning tuning = plan_tuning(visit, record, budget_left_s);
+    struct tuning tuning =
+        plan_tuning(&visit->meeting, keys_of(visit), &visit->process->settings, record, budget_left_s);
     struct caps caps = caps_of(&visit->process->settings);
     check_machine(visit, obstacle);
     tuning.store = open_store(visit, obstacle);
@@ -199,6 +125,18 @@ static void consult(const struct visit *visit, struct record *record, double bud
     store_keep_within(tuning.store, caps.references, caps.results);
     process_note(visit->process, store_take_trouble(tuning.store).text);
     store_close(tuning.store);
+}
+
+/* True if it has saved this launch. A capture is not tuning, and has no budget. */
+static bool capture(const struct visit *visit, struct record *record, struct obstacle *obstacle) {
+    if (visit->site->is_captured)
+        obstruct(obstacle, OBSTACLE_MACHINE, "GPUTUNE_MODE is capture, and an earlier launch of this site was saved");
+    check_moment(visit, INFINITY, obstacle);
+    bool is_saved = capturing_save(visit, keys_of(visit), record, obstacle);
+    visit->site->is_captured |= is_saved;
+    record->reason = obstacle->reason;
+    record->is_complete = obstacle->kind != OBSTACLE_BUSY;
+    return is_saved;
 }
 
 /* Null for a winner that the program holds itself. If one cannot be loaded, the original runs. */
@@ -255,7 +193,7 @@ static void tell(const struct visit *visit, const struct record *record, const s
 
 void decide(const struct visit *visit) {
     struct process *process = visit->process;
-    struct record record = record_of(visit);
+    struct record record = plan_record(&visit->meeting);
     struct obstacle obstacle = {0};
     double began_s = clock_now_s(), budget_left_s = process->settings.budget_s - visit->site->account->spent_s;
     record.began_at_s = clock_date_s();
@@ -264,7 +202,10 @@ void decide(const struct visit *visit) {
     CUresult failure = driver.cuThreadExchangeStreamCaptureMode(&mode);
     if (failure)
         obstruct(&obstacle, OBSTACLE_BUSY, "the CUDA driver failed: %s", driver_error(failure));
-    consult(visit, &record, budget_left_s, &obstacle);
+    bool is_capturing = process->settings.mode == MODE_CAPTURE;
+    bool is_saved = is_capturing && capture(visit, &record, &obstacle);
+    if (!is_capturing)
+        consult(visit, &record, budget_left_s, &obstacle);
     struct loaded_code *code = load_winner(visit, &record, &obstacle);
     if (!failure)
         (void)driver.cuThreadExchangeStreamCaptureMode(&mode);
@@ -274,8 +215,11 @@ void decide(const struct visit *visit) {
     visit->site->account->spent_s += took_s;
     record.tuning_s = visit->shape->tuning_s + took_s;
     visit->shape->code = code;
-    remember(visit, &record, &obstacle, budget_left_s > 0);
-    tell(visit, &record, &obstacle);
+    remember(visit, &record, &obstacle, budget_left_s > 0 || is_capturing);
+    if (is_saved)
+        console_summary(process->settings.verbosity, &record);
+    else if (!visit->site->is_captured)
+        tell(visit, &record, &obstacle);
     log_set_entry(&process->log, visit->shape->log_position, &record);
     process_write_log_if_due(process);
     pthread_mutex_unlock(&process->state_mutex);

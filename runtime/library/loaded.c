@@ -49,7 +49,7 @@ struct loaded_code *loaded_code_of(const struct meeting *meeting, const struct s
         workshop_note_use(&workshop);
     struct variant_code *code = malloc(sizeof *code);
     struct phrase failure = {"its file in the cache is damaged; the next run compiles it again"};
-    bool is_open = code && variant_code_open(code, &workshop, meeting->call, point, &failure);
+    bool is_open = code && variant_code_open(code, &workshop, meeting, point, &failure);
     struct loaded_code *loaded = is_open ? load(code, &failure) : NULL;
     if (is_open)
         variant_code_close(code);

@@ -33,6 +33,7 @@ struct site_state {
     struct index shapes; /* from keys to addresses */
     bool has_logged_untunable;
     struct digest unseen_code; /* zero until it is needed; the work mutex covers it */
+    bool is_captured;          /* and this */
 };
 
 /* These return null for lack of memory. */

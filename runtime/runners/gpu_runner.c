@@ -22,6 +22,8 @@ struct gpu_runner {
     struct journal journal;
     struct supply supply;
     struct gputune_launch launch;
+    bool has_begun;
+    size_t counted_compiles;
 };
 
 static struct candidate examine(struct runner *runner, size_t point) {
@@ -53,25 +55,49 @@ static struct traits read_traits(struct runner *runner, size_t point) {
 
 static void situate(struct runner *runner, struct situation *situation) {
     const struct meeting *meeting = ((struct gpu_runner *)runner)->setting.meeting;
-    *situation = (struct situation){.hardware = device_hardware(meeting->device)};
-    shape_add_sizes(meeting->call->written, address_locate, situation);
+    *situation = meeting->saved ? meeting->saved->situation : (struct situation){0};
+    situation->hardware = device_hardware(meeting->device);
+    if (!meeting->saved)
+        shape_add_sizes(meeting->call->written, address_locate, situation);
+}
+
+/* Of the ranks that meet one shape on GPUs of one kind, one tunes it. The others find its decision at a later launch.
+ */
+static bool claim_shape(struct gpu_runner *self) {
+    const struct gpu_setting *setting = &self->setting;
+    return turn_claim_shape(&self->turn, setting->settings, setting->context, &self->runner.obstacle) &&
+           (setting->settings->mode == MODE_RETUNE || !store_has_newer_decision(setting->store, setting->context) ||
+            obstruct(&self->runner.obstacle, OBSTACLE_BUSY, "another process has just tuned this launch"));
 }
 
 static bool take_turn(struct gpu_runner *self) {
-    return self->turn.is_held ||
-           turn_take(&self->turn, self->setting.settings, self->setting.meeting->device, &self->runner.obstacle);
+    const struct meeting *meeting = self->setting.meeting;
+    if (self->turn.is_held)
+        return true;
+    if (!(meeting->saved ? turn_await : turn_take)(&self->turn, self->setting.settings, meeting->device,
+                                                   &self->runner.obstacle))
+        return false;
+    self->has_begun = true;
+    return meeting->saved || claim_shape(self);
 }
 
-/* With the turn, so that of many ranks only the one that will tune starts compilers. */
+static void rest(struct runner *runner) {
+    struct gpu_runner *self = (struct gpu_runner *)runner;
+    if (self->turn.is_held)
+        turn_give_back(&self->turn);
+}
+
+/* In a program it takes the turn, so that of many ranks only the one that will tune starts compilers. */
 static bool order(struct runner *runner, size_t point) {
     struct gpu_runner *self = (struct gpu_runner *)runner;
-    return take_turn(self) && supply_order(&self->supply, point);
+    return (self->setting.meeting->saved || take_turn(self)) && supply_order(&self->supply, point);
 }
 
 static bool await_code(struct runner *runner, double timeout_s) {
     struct gpu_runner *self = (struct gpu_runner *)runner;
     bool goes_on = compiler_work(self->supply.compiler, timeout_s);
-    self->setting.record->spent.compiles = compiler_count(self->supply.compiler);
+    self->setting.record->spent.compiles += compiler_count(self->supply.compiler) - self->counted_compiles;
+    self->counted_compiles = compiler_count(self->supply.compiler);
     return goes_on;
 }
 
@@ -87,13 +113,15 @@ static bool announce(struct gpu_runner *self, size_t point, bool *may_run) {
            obstruct(&self->runner.obstacle, OBSTACLE_BUSY, "%s", store_take_trouble(self->setting.store).text);
 }
 
+static bool take_input(struct gpu_runner *self) {
+    return self->replica.operations->take(&self->replica, self->setting.meeting->device,
+                                          fmax(self->setting.deadline_s, clock_now_s() + shortest_wait_s));
+}
+
 static bool start(struct runner *runner) {
     struct gpu_runner *self = (struct gpu_runner *)runner;
-    const struct meeting *meeting = self->setting.meeting;
-    double deadline_s = fmax(self->setting.deadline_s, clock_now_s() + shortest_wait_s);
     bool may_run;
-    if (!take_turn(self) || !self->replica.operations->take(&self->replica, meeting->device, deadline_s) ||
-        !announce(self, POINT_ORIGINAL, &may_run))
+    if (!take_turn(self) || !take_input(self) || !announce(self, POINT_ORIGINAL, &may_run))
         return false;
     if (!may_run)
         return obstruct(&runner->obstacle, OBSTACLE_PROGRAM,
@@ -125,7 +153,8 @@ static bool validate(struct runner *runner, struct result *result) {
     if (!launch)
         return true;
     bool may_run;
-    if (!announce(self, result->point, &may_run) || (may_run && !judge_launch(&self->judge, launch, &verdict)))
+    if (!take_turn(self) || !announce(self, result->point, &may_run) ||
+        (may_run && !judge_launch(&self->judge, launch, &verdict)))
         return false;
     result_set(result, verdict.status, verdict.detail.text);
     return true;
@@ -195,21 +224,42 @@ static bool prepare_counting(struct runner *runner, const char *const *names) {
 static void destroy(struct runner *runner) {
     struct gpu_runner *self = (struct gpu_runner *)runner;
     supply_destroy(&self->supply);
-    if (self->turn.is_held) {
+    if (self->has_begun) {
         reference_close(&self->reference);
         judge_destroy(&self->judge);
         replica_destroy(&self->replica);
         journal_close(&self->journal);
         *self->setting.has_run = self->replica.has_run;
-        turn_give_back(&self->turn);
     }
+    rest(runner);
     free(self);
+}
+
+static bool call_reference(struct gpu_runner *self) {
+    const struct gputune_call *call = self->setting.meeting->call;
+    if (!call->site->reference_key)
+        return true;
+    self->setting.record->spent.reference_runs++;
+    return reference_open(&self->reference, call, &self->replica.capture, &self->runner.obstacle) &&
+           reference_call(&self->reference, NULL, &self->runner.obstacle);
+}
+
+/* Nothing is timed, so it needs no turn. */
+bool gpu_runner_save(struct runner *runner, const struct saving *saving, bool *is_tested) {
+    struct gpu_runner *self = (struct gpu_runner *)runner;
+    self->has_begun = true;
+    self->replica.capture.most_saved_bytes = saving->most_bytes;
+    if (!take_input(self))
+        return false;
+    *is_tested = *is_tested && capture_fits_gpu(&self->replica.capture, false, &(struct obstacle){0});
+    return (*is_tested ? truth_establish(&self->judge, &self->reference) : call_reference(self)) &&
+           saving_write(saving, &self->replica.capture, &self->reference, &runner->obstacle);
 }
 
 struct runner *gpu_runner_create(struct gpu_setting setting) {
     static const struct runner_operations operations = {
-        examine,  allows,    inspect, read_traits,   situate,          order,  await_code, is_compiling, start,
-        validate, take_time, count,   stop_counting, prepare_counting, destroy};
+        examine,  allows,    inspect, read_traits,   situate,          order, await_code, is_compiling, start,
+        validate, take_time, count,   stop_counting, prepare_counting, rest,  destroy};
     const struct gputune_site *site = setting.meeting->call->site;
     struct gpu_runner *self = aligned_alloc(_Alignof(struct gpu_runner), sizeof *self);
     if (!self)
@@ -225,6 +275,7 @@ struct runner *gpu_runner_create(struct gpu_setting setting) {
         .replica = {.operations = site->is_region ? &replica_in_place : &replica_in_worker,
                     .connection = setting.connection,
                     .call = setting.meeting->call,
+                    .saved = setting.meeting->saved,
                     .obstacle = &self->runner.obstacle,
                     .timeout_s = first_timeout_s},
         .judge = {&self->replica,

@@ -1,7 +1,7 @@
 /* The runner that tries variants on the GPU: a launch's in the worker process, and a region's in the program itself. */
 #pragma once
 #include "runners/connection.h"
-#include "runners/variant.h"
+#include "runners/saving.h"
 #include "store/store.h"
 #include "system/settings.h"
 
@@ -19,3 +19,6 @@ struct gpu_setting {
 
 /* Cheap until it is started. Null for lack of memory. */
 struct runner *gpu_runner_create(struct gpu_setting setting);
+/* In place of tuning, saves the launch as a capture. If `is_tested`, the original first shows in the worker that the
+ * launch could be tuned; that is cleared where the GPU lacks the memory. False with an obstacle. */
+bool gpu_runner_save(struct runner *runner, const struct saving *saving, bool *is_tested);

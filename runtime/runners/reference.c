@@ -110,9 +110,15 @@ bool reference_open(struct reference *reference, const struct gputune_call *call
                                     .capture = capture,
                                     .memory = memory == MAP_FAILED ? NULL : memory,
                                     .ranks = calloc(capture->blocks.count + 1, sizeof(size_t)),
-                                    .inputs = reference_code_key(call)};
+                                    .is_saved = !call->run_reference};
     if (!reference->memory || !reference->ranks)
         return obstruct_no_memory(obstacle);
+    LIST_EACH (block, capture->blocks)
+        if (block->expected)
+            memcpy(reference->memory + block->contents, block->expected, block->extent.size);
+    if (reference->is_saved)
+        return true;
+    reference->inputs = reference_code_key(call);
     if (!invoke(reference, false, obstacle))
         return false;
     add_contents_to_inputs(reference);

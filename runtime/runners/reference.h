@@ -10,6 +10,7 @@ struct reference {
     size_t *ranks; /* for each block, its place among those that the call names, from 1 */
     size_t rank_count;
     struct digest inputs;
+    bool is_saved; /* so opening it makes the result ready, and there is nothing to call */
 };
 
 /* Changes with the reference's code, and is zero without a reference. */

@@ -93,8 +93,12 @@ static bool ask(struct replica *replica, struct request request, const struct gp
 
 /* The worker comes first, so that it starts up while the memory is copied. */
 static bool take(struct replica *replica, const struct device *device, double deadline_s) {
-    return connection_open(replica->connection, replica->obstacle) &&
-           stream_wait(replica->call->stream, deadline_s, replica->obstacle) &&
+    if (!connection_open(replica->connection, replica->obstacle))
+        return false;
+    if (replica->saved)
+        return saved_restore(replica->saved, &replica->capture, device, replica->obstacle) &&
+               capture_fits_gpu(&replica->capture, false, replica->obstacle);
+    return stream_wait(replica->call->stream, deadline_s, replica->obstacle) &&
            capture_take(&replica->capture, replica->call, device, replica->obstacle);
 }
 

@@ -1,5 +1,8 @@
 #include "runners/replay.h"
 
+#include <math.h>
+#include <time.h>
+
 static const struct recorded_row *row_of(const struct runner *runner, size_t point) {
     const struct replay *replay = (const struct replay *)runner;
     return recording_row(replay->recording, point == POINT_ORIGINAL ? replay->original : point);
@@ -37,6 +40,9 @@ static bool start(struct runner *runner) {
 
 static bool validate(struct runner *runner, struct result *result) {
     const struct recorded_row *row = row_of(runner, result->point);
+    double trial_s = ((struct replay *)runner)->trial_s;
+    if (trial_s > 0)
+        nanosleep(&(struct timespec){(time_t)trial_s, (long)(1e9 * fmod(trial_s, 1))}, NULL);
     result_set(result, row->status, detail_of(row));
     return true;
 }
@@ -73,7 +79,7 @@ struct replay replay_create(const struct recording *recording, size_t original) 
                                                         .count = count,
                                                         .stop_counting = do_nothing,
                                                         .destroy = do_nothing};
-    return (struct replay){{.operations = &operations, .is_recorded = true}, recording, original, NULL};
+    return (struct replay){{.operations = &operations, .is_recorded = true}, recording, original, NULL, 0};
 }
 
 void replay_add_refusals(const struct replay *replay, struct record *record) {

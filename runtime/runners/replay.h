@@ -8,6 +8,7 @@ struct replay {
     const struct recording *recording;
     size_t original;    /* the point that stands for the program as written; POINT_ORIGINAL for the baseline */
     const char *device; /* its name, if the models are to tell recordings apart */
+    double trial_s;     /* that each validation sleeps */
 };
 
 struct replay replay_create(const struct recording *recording, size_t original);

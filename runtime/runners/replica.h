@@ -20,6 +20,7 @@ extern const struct replica_operations replica_in_worker, replica_in_place;
 struct replica {
     const struct replica_operations *operations;
     const struct gputune_call *call;
+    const struct saved *saved; /* see struct meeting */
     struct obstacle *obstacle;
     struct capture capture;
     bool is_loaded;

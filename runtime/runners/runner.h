@@ -47,6 +47,8 @@ struct runner_operations {
     void (*stop_counting)(struct runner *runner);
     /* Sets up for them in the background. True once counting would not have to wait. */
     bool (*prepare_counting)(struct runner *runner, const char *const *names);
+    /* Lets others use the GPU until the next `validate`. May be null. */
+    void (*rest)(struct runner *runner);
     void (*destroy)(struct runner *runner);
 };
 

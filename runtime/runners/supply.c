@@ -1,6 +1,5 @@
 #include "runners/supply.h"
 
-#include "capture/object.h"
 #include <elf.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,7 +28,7 @@ const struct variant_code *supply_open(struct supply *supply, size_t point, stru
         return &supply->code;
     variant_code_close(&supply->code);
     supply->code_point = point;
-    if (variant_code_open(&supply->code, workshop_of(supply), supply->meeting->call, point, &candidate->detail))
+    if (variant_code_open(&supply->code, workshop_of(supply), supply->meeting, point, &candidate->detail))
         return &supply->code;
     if (*candidate->detail.text)
         candidate->status = supply->code.failure ? STATUS_SKIPPED : STATUS_INFEASIBLE;
@@ -60,7 +59,7 @@ static void read_program(struct supply *supply, const void *kernel) {
     CUfunction function = call->kernel_function(kernel);
     if (function_attribute(function, CU_FUNC_ATTRIBUTE_PTX_VERSION) ==
         function_attribute(function, CU_FUNC_ATTRIBUTE_BINARY_VERSION)) {
-        struct object object = object_holding(call->marker);
+        struct object object = meeting_code(supply->meeting);
         object_each_fat_binary(&object, add_cubins, supply);
     }
     supply->has_read_program = true;

@@ -178,14 +178,16 @@ static bool adopt_reference(struct judge *judge, struct reference *reference) {
         return obstruct(obstacle, OBSTACLE_PROGRAM,
                         "the reference is given none of the launch's results; pass it the device pointers, and it gets "
                         "host copies");
-    if (reference_recall(reference, judge->store) && !try_original_against(judge, reference, &verdict))
+    if ((reference->is_saved || reference_recall(reference, judge->store)) &&
+        !try_original_against(judge, reference, &verdict))
         return false;
     if (verdict.status == STATUS_OK) {
         judge->record->saved.reference_runs++;
         return true;
     }
-    judge->record->spent.reference_runs++;
-    if (!reference_call(reference, judge->store, obstacle) || !try_original_against(judge, reference, &verdict))
+    judge->record->spent.reference_runs += !reference->is_saved;
+    if (!reference->is_saved &&
+        !(reference_call(reference, judge->store, obstacle) && try_original_against(judge, reference, &verdict)))
         return false;
     return verdict.status == STATUS_OK ||
            obstruct(obstacle, verdict.status == STATUS_WRONG ? OBSTACLE_PROGRAM : OBSTACLE_MACHINE,

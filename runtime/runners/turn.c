@@ -1,5 +1,6 @@
 #include "runners/turn.h"
 
+#include "system/clock.h"
 #include "system/descriptors.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -8,6 +9,10 @@
 #include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <unistd.h>
+
+enum { POLL_INTERVAL_US = 2000 };
+static const double longest_wait_s = 600;
 
 /* A socket's abstract name belongs to one process at a time, of any user, and leaves nothing behind. Nothing listens
  * there. False only if another has it. */
@@ -26,7 +31,7 @@ bool turn_take(struct turn *turn, const struct settings *settings, const struct 
     struct phrase name = phrase_format("%016llx", (unsigned long long)uuid.low);
     struct path locks = path_format("%s/locks", settings->folder.text),
                 path = path_format("%s/%s", locks.text, name.text);
-    *turn = (struct turn){.claim = -1};
+    *turn = (struct turn){.claim = -1, .shape = -1};
     turn->lock = folder_make(locks.text) ? descriptor_keep(open(path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600)) : -1;
     if (turn->lock < 0)
         return obstruct(obstacle, OBSTACLE_MACHINE, "cannot open %s: %s", path.text, strerror(errno));
@@ -37,7 +42,30 @@ bool turn_take(struct turn *turn, const struct settings *settings, const struct 
     return turn->is_held || obstruct(obstacle, OBSTACLE_BUSY, "another process is tuning on this GPU");
 }
 
+bool turn_await(struct turn *turn, const struct settings *settings, const struct device *device,
+                struct obstacle *obstacle) {
+    for (double until_s = clock_now_s() + longest_wait_s; clock_now_s() < until_s; usleep(POLL_INTERVAL_US)) {
+        struct obstacle attempt = {0};
+        if (turn_take(turn, settings, device, &attempt))
+            return true;
+        if (attempt.kind != OBSTACLE_BUSY)
+            break;
+    }
+    return turn_take(turn, settings, device, obstacle);
+}
+
+/* Each shape is one byte of an empty file, so that no files pile up. Where locks do not work, all may tune. */
+bool turn_claim_shape(struct turn *turn, const struct settings *settings, struct digest context,
+                      struct obstacle *obstacle) {
+    struct flock byte = {.l_type = F_WRLCK, .l_start = (off_t)(context.low >> 2), .l_len = 1};
+    turn->shape = descriptor_keep(
+        open(path_format("%s/locks/shapes", settings->folder.text).text, O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+    return turn->shape < 0 || fcntl(turn->shape, F_OFD_SETLK, &byte) == 0 || errno != EAGAIN ||
+           obstruct(obstacle, OBSTACLE_BUSY, "another process is tuning this launch, on a GPU of the same kind");
+}
+
 void turn_give_back(struct turn *turn) {
+    descriptor_close(turn->shape);
     descriptor_close(turn->claim);
     descriptor_close(turn->lock);
     turn->is_held = false;

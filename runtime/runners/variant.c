@@ -10,6 +10,10 @@ struct description {
     const char *refusal;
 };
 
+struct object meeting_code(const struct meeting *meeting) {
+    return meeting->saved ? meeting->saved->code : object_holding(meeting->call->marker);
+}
+
 void variant_numbers(const struct space *space, size_t point, long long numbers[GPUTUNE_MOST_PARAMS]) {
     for (unsigned param = 0; param < space->param_count; param++)
         numbers[param] = space_value(space, point, param)->number;
@@ -78,6 +82,12 @@ size_t volume_of(const unsigned sides[3]) {
     return (size_t)sides[0] * sides[1] * sides[2];
 }
 
+uint64_t variant_signature(const struct meeting *meeting, struct gputune_launch *launch) {
+    launch->instance = NULL; /* it names the clone, which the config does already */
+    return meeting->is_of_class ? 1
+                                : shape_of(launch, &meeting->space, &(struct primes){0}, address_locate).exact.low | 1;
+}
+
 static void identify(const struct meeting *meeting, size_t point, struct gputune_launch *launch,
                      struct candidate *candidate) {
     const struct gputune_launch *written = meeting->call->written;
@@ -94,35 +104,47 @@ static void identify(const struct meeting *meeting, size_t point, struct gputune
         digest_add_number(&identity, (uintptr_t)launch->kernel);
         candidate->identity = identity.low;
     }
-    launch->instance = NULL; /* it names the clone, which the config does already */
     candidate->signature =
-        meeting->is_of_class ? 1 : shape_of(launch, &meeting->space, &(struct primes){0}, address_locate).exact.low | 1;
+        meeting->saved ? saved_launch_of(meeting->saved, point)->signature : variant_signature(meeting, launch);
 }
 
-static struct candidate refuse(enum status status, const char *detail) {
-    return (struct candidate){.status = status, .detail = phrase_format("%s", detail)};
+static enum status describe_saved(const struct saved *saved, size_t point, struct gputune_launch *launch,
+                                  struct phrase *refusal) {
+    const struct saved_launch *packed = saved_launch_of(saved, point);
+    if (packed->status == STATUS_OK)
+        saved_unpack(saved, packed, launch);
+    else
+        *refusal = phrase_format("%s", packed->refusal);
+    return packed->status;
 }
 
-static const struct gputune_combination *combination_of(const struct meeting *meeting, size_t point) {
-    return &meeting->call->site->combinations[variant_combination(meeting, point)];
+enum status variant_describe(const struct meeting *meeting, size_t point, struct gputune_launch *launch,
+                             struct phrase *refusal) {
+    if (meeting->saved)
+        return describe_saved(meeting->saved, point, launch, refusal);
+    const struct gputune_combination *combination =
+        &meeting->call->site->combinations[variant_combination(meeting, point)];
+    if (combination->failed_requirement) {
+        *refusal = phrase_format("requires %s", combination->failed_requirement);
+        return STATUS_INFEASIBLE;
+    }
+    if (combination->compile_error) {
+        *refusal = phrase_format("%s", combination->compile_error);
+        return STATUS_COMPILE_ERROR;
+    }
+    return describe(meeting, point, launch, refusal) ? STATUS_OK : STATUS_INFEASIBLE;
 }
 
 bool variant_is_allowed(const struct meeting *meeting, size_t point, struct gputune_launch *launch) {
-    const struct gputune_combination *combination = combination_of(meeting, point);
     struct phrase refusal;
-    return !combination->failed_requirement && !combination->compile_error &&
-           describe(meeting, point, launch, &refusal) &&
+    return variant_describe(meeting, point, launch, &refusal) == STATUS_OK &&
            (meeting->call->site->is_region || !*device_refusal(meeting->device, (struct resources){0}, launch).text);
 }
 
 struct candidate variant_examine(const struct meeting *meeting, size_t point, struct gputune_launch *launch) {
-    const struct gputune_combination *combination = combination_of(meeting, point);
-    struct candidate candidate = {.status = STATUS_INFEASIBLE};
-    if (combination->failed_requirement)
-        return refuse(STATUS_INFEASIBLE, phrase_format("requires %s", combination->failed_requirement).text);
-    if (combination->compile_error)
-        return refuse(STATUS_COMPILE_ERROR, combination->compile_error);
-    if (!describe(meeting, point, launch, &candidate.detail))
+    struct candidate candidate = {0};
+    candidate.status = variant_describe(meeting, point, launch, &candidate.detail);
+    if (candidate.status != STATUS_OK)
         return candidate;
     candidate.is_on_demand = variant_is_on_demand(meeting, point);
     if (!meeting->call->site->is_region) {
@@ -130,9 +152,9 @@ struct candidate variant_examine(const struct meeting *meeting, size_t point, st
             candidate.resources = function_resources(meeting->call->kernel_function(launch->kernel));
         candidate.detail = device_refusal(meeting->device, candidate.resources, launch);
     }
-    if (!*candidate.detail.text) {
-        candidate.status = STATUS_OK;
+    if (*candidate.detail.text)
+        candidate.status = STATUS_INFEASIBLE;
+    else
         identify(meeting, point, launch, &candidate);
-    }
     return candidate;
 }

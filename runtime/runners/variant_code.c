@@ -1,6 +1,5 @@
 #include "runners/variant_code.h"
 
-#include "capture/object.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -37,21 +36,22 @@ static bool try_name(void *context, const char *name, size_t name_size) {
 }
 
 /* An unnamed namespace, or a static variable under -rdc, has another name in each compilation. */
-static bool find_counterpart(const struct gputune_call *call, const char *identifier, struct constant_link *link,
+static bool find_counterpart(const struct meeting *meeting, const char *identifier, struct constant_link *link,
                              CUresult *failure) {
+    const struct gputune_call *call = meeting->call;
     struct counterpart_search search = {.link = link};
     search.failure = function_module(call->kernel_function(call->written->kernel), &search.module);
     if (!search.failure)
         try_name(&search, link->in_variant, strlen(link->in_variant) + 1);
     if (!search.failure && !search.found_count) {
-        struct object object = object_holding(call->marker);
+        struct object object = meeting_code(meeting);
         object_each_mangled_name(&object, identifier, try_name, &search);
     }
     *failure = search.failure;
     return !search.failure && search.found_count == 1;
 }
 
-static bool link_constant(struct variant_code *code, const struct gputune_call *call, const char *identifier) {
+static bool link_constant(struct variant_code *code, const struct meeting *meeting, const char *identifier) {
     size_t next = 0, size;
     for (const char *name; (name = cubin_next_variable(&code->file.cubin, identifier, &next, &size));) {
         if (code->module.link_count == MOST_CONSTANTS || strlen(name) >= LONGEST_CONSTANT_NAME)
@@ -59,13 +59,13 @@ static bool link_constant(struct variant_code *code, const struct gputune_call *
         struct constant_link *link = &code->module.links[code->module.link_count++];
         *link = (struct constant_link){.size = size};
         snprintf(link->in_variant, sizeof link->in_variant, "%s", name);
-        if (!find_counterpart(call, identifier, link, &code->failure))
+        if (!find_counterpart(meeting, identifier, link, &code->failure))
             return false;
     }
     return true;
 }
 
-bool variant_code_open(struct variant_code *code, const struct workshop *workshop, const struct gputune_call *call,
+bool variant_code_open(struct variant_code *code, const struct workshop *workshop, const struct meeting *meeting,
                        size_t point, struct phrase *refusal) {
     code->failure = CUDA_SUCCESS;
     if (!code_open(&code->file, workshop, point))
@@ -73,8 +73,8 @@ bool variant_code_open(struct variant_code *code, const struct workshop *worksho
     code->module.path = code->file.path;
     code->module.seal = code->file.seal;
     code->module.link_count = 0;
-    for (const char *const *identifier = call->recipe->constants; *identifier; identifier++) {
-        if (!link_constant(code, call, *identifier)) {
+    for (const char *const *identifier = workshop->recipe->constants; *identifier; identifier++) {
+        if (!link_constant(code, meeting, *identifier)) {
             *refusal = phrase_format("the program's constant %s cannot be copied to it; %s", *identifier,
                                      code->failure ? driver_error(code->failure) : "build with --gputune-compile-in");
             variant_code_close(code);

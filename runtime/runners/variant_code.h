@@ -12,6 +12,6 @@ struct variant_code {
 
 void variant_open_workshop(struct workshop *workshop, const struct meeting *meeting, const char *folder);
 /* False without code in the cache; or with a `refusal`, if its constants cannot be kept equal to the program's. */
-bool variant_code_open(struct variant_code *code, const struct workshop *workshop, const struct gputune_call *call,
+bool variant_code_open(struct variant_code *code, const struct workshop *workshop, const struct meeting *meeting,
                        size_t point, struct phrase *refusal);
 void variant_code_close(struct variant_code *code);

@@ -8,7 +8,8 @@ struct store {
     sqlite3 *database;
     struct path path;
     bool is_writable, is_damaged;
-    double opening_bytes; /* that were in use */
+    double opening_bytes;   /* that were in use */
+    double loaded_decision; /* the number of the newest row that store_load could see */
     struct phrase trouble;
     struct {
         double began_s, progress_s;

@@ -44,8 +44,19 @@ static bool note_use(struct store *store, const struct store_keys *keys) {
                                                  keys->context, (int64_t)time(NULL)));
 }
 
+static double newest_decision(struct store *store, struct digest context) {
+    return database_number(store,
+                           database_query(store, "SELECT max(rowid) FROM decisions WHERE context = ?", "k", context));
+}
+
+bool store_has_newer_decision(struct store *store, struct digest context) {
+    return store && newest_decision(store, context) > store->loaded_decision;
+}
+
 struct stored_decision store_load(struct store *store, const struct store_keys *keys, struct record *record) {
     struct stored_decision decision = {.winner = POINT_ORIGINAL};
+    if (store_is_writable(store))
+        store->loaded_decision = newest_decision(store, keys->context);
     load_results(store, keys, record);
     sqlite3_stmt *row = database_query(
         store,

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-/* Two helpers, a capture and a turn need five. */
+/* Two helpers, a capture and a turn need six, and gputune tune may have two of each. */
 enum { MOST_KEPT = 16 };
 
 static atomic_int kept[MOST_KEPT]; /* each plus one; zero in a free slot */

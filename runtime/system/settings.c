@@ -10,7 +10,7 @@
 enum { MOST_USUAL_JOBS = 32 };
 
 /* Each list is in the order of its enum, with the default first. */
-static const char *const modes[] = {"tune", "use", "retune", "off", NULL};
+static const char *const modes[] = {"tune", "use", "retune", "off", "capture", NULL};
 static const char *const strategies[] = {"auto", "exhaustive", "random", NULL};
 static const char *const verbosities[] = {"summary", "quiet", "trials", NULL};
 static const char *const turn_scopes[] = {"machine", "folder", NULL};
@@ -19,6 +19,10 @@ static const char *const switches[] = {"auto", "off", NULL};
 static const char *value_of(const char *name) {
     const char *value = getenv(name);
     return value && *value ? value : NULL;
+}
+
+bool settings_have(const char *name) {
+    return value_of(name);
 }
 
 static void complain(struct settings *settings, const char *name, const char *wanted, const char *standing) {
@@ -67,7 +71,7 @@ static double usual_jobs(void) {
 }
 
 static void read_numbers(struct settings *settings) {
-    static const char seconds[] = "a number of seconds";
+    static const char seconds[] = "a number of seconds", megabytes[] = "a number of megabytes from 1 up";
     settings->budget_s =
         read_number(settings, (struct number_setting){"GPUTUNE_BUDGET", seconds, 10, 0, INFINITY, false});
     settings->compile_timeout_s =
@@ -77,8 +81,9 @@ static void read_numbers(struct settings *settings) {
     settings->seed = (uint64_t)read_number(
         settings, (struct number_setting){"GPUTUNE_SEED", "a whole number", 0, 0, UINT32_MAX, true});
     settings->cache_bytes =
-        1e6 * read_number(settings, (struct number_setting){"GPUTUNE_CACHE_MB", "a number of megabytes from 1 up", 4000,
-                                                            1, 1e9, false});
+        1e6 * read_number(settings, (struct number_setting){"GPUTUNE_CACHE_MB", megabytes, 4000, 1, 1e9, false});
+    settings->capture_bytes =
+        1e6 * read_number(settings, (struct number_setting){"GPUTUNE_CAPTURE_MB", megabytes, 4000, 1, 1e9, false});
 }
 
 static struct path read_folder(void) {
@@ -90,8 +95,14 @@ static struct path read_folder(void) {
     return path_absolute(folder.text);
 }
 
+static struct path read_capture_folder(const char *cache) {
+    const char *own = value_of("GPUTUNE_CAPTURE_DIR");
+    return own ? path_absolute(own) : *cache ? path_format("%s/captures", cache) : (struct path){""};
+}
+
 struct settings settings_read(void) {
     struct settings settings = {.folder = read_folder()};
+    settings.capture_folder = read_capture_folder(settings.folder.text);
     settings.mode = read_word(&settings, "GPUTUNE_MODE", modes);
     settings.strategy = read_word(&settings, "GPUTUNE_SEARCH", strategies);
     settings.verbosity = read_word(&settings, "GPUTUNE_LOG", verbosities);

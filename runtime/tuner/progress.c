@@ -22,6 +22,12 @@ bool progress_sample_briefly(struct progress *progress, struct result *result) {
     return true;
 }
 
+void progress_forget_if_retuning(struct progress *progress) {
+    if (progress->tuning->settings->mode == MODE_RETUNE && !progress->has_forgotten)
+        store_forget(progress->tuning->store, &progress->tuning->keys);
+    progress->has_forgotten = true;
+}
+
 bool progress_start_runner(struct progress *progress) {
     const struct tuning *tuning = progress->tuning;
     if (progress->has_started)
@@ -31,9 +37,7 @@ bool progress_start_runner(struct progress *progress) {
         return false;
     progress_read_metric(progress, &tuning->record->original);
     progress_read_traits(progress, &tuning->record->original);
-    /* Not sooner: a retune that cannot begin should lose nothing. */
-    if (tuning->settings->mode == MODE_RETUNE)
-        store_forget(tuning->store, &tuning->keys);
+    progress_forget_if_retuning(progress);
     progress->has_started = true;
     return true;
 }

@@ -8,9 +8,11 @@ struct progress {
     struct advice advice;
     struct index by_identity;
     double best_us;
-    bool has_started, was_cut_short, has_counted_ahead;
+    bool has_started, was_cut_short, has_counted_ahead, has_forgotten;
 };
 
+/* Call it with the first result at hand: a retune that cannot begin should lose nothing. */
+void progress_forget_if_retuning(struct progress *progress);
 /* Those that return false have met an obstacle. */
 bool progress_start_runner(struct progress *progress);
 /* Orders the point's code, and waits for it. */

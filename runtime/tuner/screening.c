@@ -3,6 +3,7 @@
 #include "system/clock.h"
 #include "system/guard.h"
 #include "tuner/final.h"
+#include "tuner/report.h"
 #include "tuner/steering.h"
 #include <math.h>
 #include <stdlib.h>
@@ -20,6 +21,7 @@ static const double idle_wait_s = 0.02, cheap_rest_s = 1, first_round_grace = 0.
 struct screening {
     struct progress *progress;
     struct runner *runner;
+    struct crew *crew;
     struct steering steering;
     size_t space_size, fewest_trials;
     bool has_model, is_exhausted, has_news;
@@ -34,8 +36,9 @@ static bool is_past_deadline(const struct screening *screening) {
 static bool is_out_of_budget(const struct screening *screening) {
     const struct tuning *tuning = screening->progress->tuning;
     const struct effort *spent = &tuning->record->spent;
+    size_t pending = screening->crew ? screening->crew->pending : 0;
     return ((spent->trials || screening->has_news) && is_past_deadline(screening)) ||
-           (tuning->most_trials && spent->trials >= tuning->most_trials);
+           (tuning->most_trials && spent->trials + pending >= tuning->most_trials);
 }
 
 static bool allows(void *context, size_t point) {
@@ -67,6 +70,11 @@ static bool consider(struct screening *screening, size_t point) {
     if (assessment.standing >= STANDING_NEEDS_CODE && is_out_of_budget(screening)) {
         progress->was_cut_short = true;
         return true;
+    }
+    if (assessment.standing >= STANDING_NEEDS_CODE && screening->crew) {
+        search_reserve(screening->steering.search, point);
+        return screening->crew->operations->order(screening->crew, point, progress->best_us,
+                                                  &screening->runner->obstacle);
     }
     if (assessment.standing == STANDING_NEEDS_CODE)
         return order_code(screening, point);
@@ -213,6 +221,45 @@ static bool follow_search(struct screening *screening) {
     return goes_on;
 }
 
+/* Returns whether one came. */
+static bool take_report(struct screening *screening, double timeout_s) {
+    struct assessment assessment;
+    json_t *report = screening->crew->operations->collect(screening->crew, timeout_s, &screening->runner->obstacle);
+    bool has_come = report && report_adopt(screening->progress, report, &assessment);
+    if (has_come)
+        steering_tell(&screening->steering, report_point(report), &assessment);
+    json_decref(report);
+    screening->has_news |= has_come;
+    return has_come;
+}
+
+/* Everyone has new work before the store is written, and one writing serves all the reports that have come. */
+static bool share_search(struct screening *screening) {
+    struct progress *progress = screening->progress;
+    const struct tuning *tuning = progress->tuning;
+    bool has_unsaved = false;
+    while (!screening->runner->obstacle.kind) {
+        if (!progress->was_cut_short && screening->crew->operations->has_room(screening->crew) &&
+            wants_more(screening)) {
+            propose(screening);
+            continue;
+        }
+        if (has_unsaved)
+            store_save_results(tuning->store, &tuning->keys, tuning->record);
+        if (!screening->crew->pending && (progress->was_cut_short || !wants_more(screening)))
+            return true;
+        if (screening->has_news && is_past_deadline(screening)) {
+            progress->was_cut_short = true;
+            return true;
+        }
+        has_unsaved = take_report(screening, idle_wait_s);
+        while (has_unsaved && take_report(screening, 0))
+            continue;
+    }
+    store_save_results(tuning->store, &tuning->keys, tuning->record);
+    return false;
+}
+
 /* Where compiling takes longer than the budget, the first round would be thrown away in every run, almost finished. */
 static bool let_first_round_end(struct screening *screening) {
     const struct tuning *tuning = screening->progress->tuning;
@@ -237,10 +284,22 @@ static bool make_do(struct screening *screening) {
     return true;
 }
 
+static bool search_alone(struct screening *screening) {
+    return consider_favourites(screening) && follow_search(screening) && let_first_round_end(screening);
+}
+
+static bool search_with_crew(struct screening *screening) {
+    screening->crew->operations->set_room(screening->crew, screening->has_model);
+    bool is_whole = consider_favourites(screening) && share_search(screening);
+    screening->crew->operations->dismiss(screening->crew);
+    return is_whole;
+}
+
 bool screen_space(struct progress *progress, bool space_has_changed) {
     const struct tuning *tuning = progress->tuning;
     struct screening screening = {.progress = progress,
                                   .runner = tuning->runner,
+                                  .crew = tuning->crew,
                                   .space_size = space_size(&tuning->record->space),
                                   .fewest_trials = space_has_changed ? TRIALS_AFTER_A_CHANGE : 0};
     screening.has_model = tuning->settings->strategy == STRATEGY_AUTO && screening.space_size > LARGEST_ORDERED_SPACE;
@@ -250,9 +309,9 @@ bool screen_space(struct progress *progress, bool space_has_changed) {
                                                       allows, &screening, advice_precedent(&progress->advice)}),
         .uses_counters = screening.has_model && tuning->reads_counters,
         .began_s = clock_now_s()};
-    bool is_whole = screening.steering.search ? recall_results(&screening) && consider_favourites(&screening) &&
-                                                    follow_search(&screening) && let_first_round_end(&screening)
-                                              : obstruct_no_memory(&tuning->runner->obstacle);
+    bool is_whole = screening.steering.search
+                        ? recall_results(&screening) && (screening.crew ? search_with_crew : search_alone)(&screening)
+                        : obstruct_no_memory(&tuning->runner->obstacle);
     steering_destroy(&screening.steering);
     free(screening.compiling.items);
     return is_whole || make_do(&screening);

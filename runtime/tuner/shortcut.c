@@ -127,6 +127,7 @@ static struct phrase why_not_wanted(const struct progress *progress, bool was_pr
     return phrase_format("%s", settings->mode == MODE_RETUNE                     ? "GPUTUNE_MODE is retune"
                                : settings->strategy != STRATEGY_AUTO             ? "GPUTUNE_SEARCH is not auto"
                                : tuning->runner->is_recorded                     ? "this is a replay"
+                               : tuning->must_search                             ? "a capture is always searched"
                                : tuning->record->results.count && !was_predicted ? "a search had begun"
                                                                                  : "");
 }

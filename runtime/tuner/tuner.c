@@ -117,7 +117,8 @@ static void count_saved_trials(struct record *record) {
 
 static bool is_settled(const struct tuning *tuning, const struct stored_decision *stored, bool is_obstructed) {
     /* A model may have ended its search early, and another strategy is meant to go on from there. */
-    bool has_more = *stored->search_note.text && tuning->settings->strategy != STRATEGY_AUTO;
+    bool has_more = (*stored->search_note.text && tuning->settings->strategy != STRATEGY_AUTO) ||
+                    (stored->was_predicted && tuning->must_search);
     return stored->has_winner && stored->is_complete && stored->is_of_this_space &&
            !lacks_code(tuning, stored->winner) &&
            (is_obstructed || (!has_more && has_same_choices(tuning, stored->winner)));
@@ -136,7 +137,7 @@ void tuner_decide(const struct tuning *tuning) {
         store_save_decision(tuning->store, &tuning->keys, record);
     else
         give_way(tuning, &stored);
-    if (progress.has_started)
+    if (progress.has_started || tuning->crew)
         console_clear_progress(tuning->settings->verbosity);
     if (progress.metric && progress_cost(&progress, record_find(record, record->winner)) >= 0)
         record->metric = progress.metric;

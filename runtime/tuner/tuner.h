@@ -3,12 +3,14 @@
 #include "runners/runner.h"
 #include "store/store.h"
 #include "system/settings.h"
+#include "tuner/crew.h"
 
 enum { MOST_FAVOURITES = 24 };
 
 struct tuning {
     struct record *record;
     struct runner *runner;
+    struct crew *crew; /* may be null; otherwise it makes all trials but those of the final */
     struct store *store;
     struct store_keys keys;
     const struct settings *settings;
@@ -17,6 +19,7 @@ struct tuning {
     size_t most_trials; /* zero for no limit */
     bool reads_counters;
     bool tries_all;     /* a model may order the trials, but not end them */
+    bool must_search;   /* a prediction is not enough */
     const char *metric; /* to minimize; null for time */
     uint64_t seed;
     size_t favourites[MOST_FAVOURITES], favourite_count; /* points to try first */

@@ -1,5 +1,6 @@
 #include "worker/copy.h"
 
+#include "gpu/device.h"
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -67,16 +68,10 @@ static CUresult map_memory(struct copy *copy, const struct gpu *gpu) {
 static CUresult load_module(struct copy *copy) {
     const uint64_t *images = (const uint64_t *)(copy->mirror.file + copy->mirror.manifest->images);
     for (size_t index = 0; index < copy->mirror.manifest->image_count; index++) {
-        CUfunction marker;
-        CUresult code = driver.cuModuleLoadData(&copy->module, copy->mirror.file + images[index]);
-        if (code == CUDA_ERROR_OUT_OF_MEMORY)
+        CUresult code = module_load_marked(&copy->module, copy->mirror.file + images[index],
+                                           copy->mirror.file + copy->mirror.manifest->marker_name);
+        if (!code || code == CUDA_ERROR_OUT_OF_MEMORY)
             return code;
-        if (code)
-            continue;
-        if (driver.cuModuleGetFunction(&marker, copy->module, copy->mirror.file + copy->mirror.manifest->marker_name) ==
-            CUDA_SUCCESS)
-            return CUDA_SUCCESS;
-        (void)driver.cuModuleUnload(copy->module);
     }
     return CUDA_ERROR_NO_BINARY_FOR_GPU;
 }
