@@ -118,14 +118,24 @@ const char *write_size_parameters(struct writer *writer, const char *lead) {
     return lead;
 }
 
-/* To the tuner, one `out` means that nothing else is a result. To a test it only narrows the array that it names. */
+/* Scratch in a part of an array says nothing of the rest. */
+static bool has_role_throughout(const struct test *test, const struct test_array *array) {
+    VECTOR_EACH (section, test->directive->sections)
+        if (section->pointer.first->symbol == array->parameter->name->symbol &&
+            (!section->is_scratch || !section->first.first))
+            return true;
+    return false;
+}
+
+/* To the tuner, one `out` means that nothing else is a result. To a test it only narrows the array that it names. Where
+ * a scratch section lies in an `out`, the tuner lets the scratch hold. */
 static void write_other_results(struct writer *writer) {
     const struct test *test = writer->test;
     bool has_out = false;
     VECTOR_EACH (section, test->directive->sections)
         has_out |= !section->is_scratch;
     VECTOR_EACH (array, test->arrays)
-        if (has_out && !array->parameter->is_read_only && !test_has_section_of(test, array))
+        if (has_out && !array->parameter->is_read_only && !has_role_throughout(test, array))
             write_text(writer, " out(%s)", array->parameter->name->symbol->text);
 }
 

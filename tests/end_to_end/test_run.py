@@ -178,6 +178,13 @@ def test_out_leaves_the_other_results_to_be_compared_in_tuning(gpu):
     assert run(gpu, "sum.cu", *QUICKLY).of("sum")["tuning n=64"].message.startswith("MODE=2: ")
 
 
+def test_scratch_leaves_the_rest_of_its_array_to_be_compared_in_tuning(gpu):
+    body = "if (i == 0) spend_us(MODE ? 100 * MODE : 900); y[i] = 1; t[i] = i < 8 ? MODE : MODE == 1;"
+    source = kernel("part", "size(n: 64) param(MODE: 1, 2) out(y) scratch(t[0:8])", body, "float *y, float *t, int n")
+    gpu.write("part.cu", '#include "harness.h"\n#define MODE 0\n' + source)
+    assert run(gpu, "part.cu", *QUICKLY).of("part")["tuning n=64"].message.startswith("MODE=2: ")
+
+
 def test_one_kernel_can_be_chosen_and_left_untuned(fake_gpu):
     fake_gpu.write("three.cu", TUNED + ADD + "__global__ void untested() {}\n")
     done = run(fake_gpu, "three.cu", "--kernel", "twice", "--no-tune", "--device", "1", *QUICKLY, CUDA_FAKE_DEVICES=2)
