@@ -39,14 +39,9 @@ static const char *global_as_written(struct site *site, const struct declaration
     const char *value = is_constant(global) ? value_as_written(site, global) : NULL;
     if (value)
         return value;
-    SPAN_EACH (token, site->span) {
-        if (token->symbol != global->name->symbol || name_is_foreign(token))
-            continue;
-        struct token *first = token;
-        while (token_is(first->previous, "::") && first->previous->previous->kind == TOKEN_NAME)
-            first = first->previous->previous;
-        return span_text(site->arena, (struct span){first, token->next});
-    }
+    SPAN_EACH (token, site->span)
+        if (token->symbol == global->name->symbol && !name_is_foreign(token))
+            return span_text(site->arena, token_with_qualifiers(token));
     return global->is_in_namespace ? NULL : global->name->symbol->text;
 }
 

@@ -57,6 +57,13 @@ struct span token_inside(const struct token *open) {
     return (struct span){open->next, open->partner};
 }
 
+struct span token_with_qualifiers(struct token *name) {
+    struct token *first = name;
+    while (token_is(first->previous, "::") && first->previous->previous->kind == TOKEN_NAME)
+        first = first->previous->previous;
+    return (struct span){first, name->next};
+}
+
 bool span_is_empty(struct span span) {
     return span.first == span.end;
 }

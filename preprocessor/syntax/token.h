@@ -86,6 +86,8 @@ struct token *token_skip_angles(const struct token *open, const struct token *en
 struct token *token_skip_operand(const struct token *token, const struct token *end);
 /* What stands between this bracket and its partner. */
 struct span token_inside(const struct token *open);
+/* The name with any `a::b::` before it. */
+struct span token_with_qualifiers(struct token *name);
 
 bool span_is_empty(struct span span);
 bool span_is_single(struct span span);

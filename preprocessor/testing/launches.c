@@ -67,10 +67,7 @@ void write_global_name(struct writer *writer, const struct declaration *global) 
             write_text(writer, "%s%s", global->is_in_namespace ? *space : "",
                        global->is_in_namespace && **space ? "::" : "");
     }
-    struct token *first = global->name;
-    while (token_is(first->previous, "::") && first->previous->previous->kind == TOKEN_NAME)
-        first = first->previous->previous;
-    write_text(writer, "%s", span_text(writer->text.arena, (struct span){first, global->name->next}));
+    write_text(writer, "%s", span_text(writer->text.arena, token_with_qualifiers(global->name)));
 }
 
 void write_kernel_name(struct writer *writer) {
