@@ -14,9 +14,8 @@ static bool is_any_tuned(test_list tests) {
 
 static bool reads_files(test_list tests) {
     VECTOR_EACH (test, tests)
-        VECTOR_EACH (array, test->arrays)
-            if (array->contents.kind == CONTENTS_FILE || array->expected.kind == CONTENTS_FILE)
-                return true;
+        if (test_reads_files(test))
+            return true;
     return false;
 }
 

@@ -76,10 +76,8 @@ static void read_size(struct test *test, const struct param_clause *clause) {
 }
 
 static bool is_left_open(const struct test *test, const struct kernel_parameter *parameter) {
-    VECTOR_EACH (value, test->directive->test.values)
-        if (value->label.first->symbol == parameter->name->symbol)
-            return false;
-    return span_is_empty(parameter->default_value) && !is_param(test, parameter->name->symbol);
+    const struct symbol *name = parameter->name->symbol;
+    return span_is_empty(parameter->default_value) && !test_value_clause(test, name) && !is_param(test, name);
 }
 
 /* A kernel's only integer that nothing sets must be its size. */
@@ -155,9 +153,8 @@ static bool add_case(struct test *test, long long first, long long step, long lo
 }
 
 void test_add_awkward_sizes(struct test *test) {
-    VECTOR_EACH (array, test->arrays)
-        if (array->contents.kind == CONTENTS_FILE || array->expected.kind == CONTENTS_FILE)
-            return;
+    if (test_reads_files(test))
+        return;
     long long side = block_side(test);
     add_case(test, 1, 0, 0);
     if (!add_case(test, 77, 22, 0))

@@ -24,6 +24,20 @@ struct test_array *test_array_named(const struct test *test, const struct symbol
     return NULL;
 }
 
+const struct argument *test_value_clause(const struct test *test, const struct symbol *name) {
+    VECTOR_EACH (argument, test->directive->test.values)
+        if (argument->label.first->symbol == name)
+            return argument;
+    return NULL;
+}
+
+bool test_reads_files(const struct test *test) {
+    VECTOR_EACH (array, test->arrays)
+        if (array->contents.kind == CONTENTS_FILE || array->expected.kind == CONTENTS_FILE)
+            return true;
+    return false;
+}
+
 bool test_has_section_of(const struct test *test, const struct test_array *array) {
     VECTOR_EACH (section, test->directive->sections)
         if (section->pointer.first->symbol == array->parameter->name->symbol)

@@ -51,6 +51,9 @@ bool test_read(struct unit *unit, const struct directive *directive, struct test
 struct test_size *test_size_named(const struct test *test, const struct symbol *name);
 struct test_value *test_value_named(const struct test *test, const struct symbol *name);
 struct test_array *test_array_named(const struct test *test, const struct symbol *name);
+const struct argument *test_value_clause(const struct test *test, const struct symbol *name);
+
+bool test_reads_files(const struct test *test);
 bool test_has_section_of(const struct test *test, const struct test_array *array);
 /* The block's sides, without any dim3() around them; empty for the usual block. */
 struct span test_block(const struct test *test);

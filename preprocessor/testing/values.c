@@ -8,13 +8,6 @@ static void add_value(struct test *test, struct token *name, struct span value, 
                 {name, parameter, value, is_param, parameter && parameter_is_of_template(parameter)});
 }
 
-static const struct argument *value_clause_of(const struct test *test, const struct symbol *name) {
-    VECTOR_EACH (argument, test->directive->test.values)
-        if (argument->label.first->symbol == name)
-            return argument;
-    return NULL;
-}
-
 static bool is_in_geometry(const struct test *test, const struct symbol *name) {
     for (enum geometry part = 0; part < GEOMETRY_COUNT; part++)
         if (span_has_symbol(test->directive->overrides[part], name))
@@ -40,7 +33,7 @@ static bool is_undeclared_in_kernel(const struct test *test, const struct symbol
 static void add_param(struct test *test, const struct param_clause *param) {
     const struct symbol *symbol = param->name->symbol;
     const struct kernel_parameter *parameter = kernel_parameter(&test->kernel, symbol);
-    const struct argument *given = value_clause_of(test, symbol);
+    const struct argument *given = test_value_clause(test, symbol);
     bool is_nested = !parameter && kernel_declares(test, symbol);
     bool is_new = !(parameter || is_nested || symbol->macros.count || symbol->globals.count || symbol->is_in_condition);
     if (parameter && (parameter->kind == PARAMETER_ARRAY || parameter->kind == PARAMETER_TEMPLATE_TYPE))
@@ -69,7 +62,7 @@ static void add_given(struct test *test, const struct argument *argument) {
 
 static bool is_set(const struct test *test, const struct kernel_parameter *parameter) {
     return parameter->kind == PARAMETER_ARRAY || test_size_named(test, parameter->name->symbol) ||
-           test_value_named(test, parameter->name->symbol) || value_clause_of(test, parameter->name->symbol);
+           test_value_named(test, parameter->name->symbol) || test_value_clause(test, parameter->name->symbol);
 }
 
 static void report_unset(const struct test *test, const struct kernel_parameter *parameter) {
