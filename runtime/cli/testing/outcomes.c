@@ -49,6 +49,10 @@ size_t outcomes_count(outcome_list outcomes, size_t first, enum verdict verdict)
     return count;
 }
 
+size_t outcomes_count_setbacks(outcome_list outcomes, size_t first) {
+    return outcomes_count(outcomes, first, VERDICT_FAILED) + outcomes_count(outcomes, first, VERDICT_BROKEN);
+}
+
 void outcomes_free(outcome_list *outcomes) {
     while (outcomes->count)
         drop_last(outcomes);

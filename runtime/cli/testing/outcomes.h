@@ -26,4 +26,6 @@ void outcomes_add(outcome_list *outcomes, enum verdict verdict, const char *kern
 void outcomes_take_records(outcome_list *outcomes, const char *path);
 /* Among those from `first` on. */
 size_t outcomes_count(outcome_list outcomes, size_t first, enum verdict verdict);
+/* Likewise, those that failed or could not be run. */
+size_t outcomes_count_setbacks(outcome_list outcomes, size_t first);
 void outcomes_free(outcome_list *outcomes);

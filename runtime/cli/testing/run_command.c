@@ -52,7 +52,7 @@ static int run(struct job *job, const char *junit) {
         signal(caught, SIG_DFL);
         raise(caught);
     }
-    int status = outcomes_count(job->outcomes, 0, VERDICT_FAILED) || outcomes_count(job->outcomes, 0, VERDICT_BROKEN);
+    int status = outcomes_count_setbacks(job->outcomes, 0) > 0;
     if (junit)
         status |= junit_write(junit, job->source.path, job->outcomes);
     outcomes_free(&job->outcomes);

@@ -48,10 +48,6 @@ static word_list command_for(const struct job *job, const char *kernel, const ch
     return words;
 }
 
-static size_t count_setbacks(const struct job *job, size_t first) {
-    return outcomes_count(job->outcomes, first, VERDICT_FAILED) + outcomes_count(job->outcomes, first, VERDICT_BROKEN);
-}
-
 static void run_phase(struct job *job, const char *kernel, const char *phase) {
     struct path records = path_format("%s/records.tsv", job->folder.text);
     word_list words = command_for(job, kernel, phase);
@@ -61,8 +57,8 @@ static void run_phase(struct job *job, const char *kernel, const char *phase) {
     words_add(&words, NULL);
     struct child child = child_run(words.items, 0);
     outcomes_take_records(&job->outcomes, records.text);
-    if (!children_caught_signal() &&
-        (outcomes_count(job->outcomes, first, VERDICT_BEGUN) || (child.status && !count_setbacks(job, first))))
+    if (!children_caught_signal() && (outcomes_count(job->outcomes, first, VERDICT_BEGUN) ||
+                                      (child.status && !outcomes_count_setbacks(job->outcomes, first))))
         note_sudden_end(job, kernel, &child);
     child_forget(&child);
     free(words.items);
@@ -80,7 +76,7 @@ static bool run_kernel(struct job *job, const json_t *test) {
         job_sanitize(job, kernel, words);
         free(words.items);
     }
-    if (job->tunes && field_number(test, "variants") > 0 && !count_setbacks(job, first))
+    if (job->tunes && field_number(test, "variants") > 0 && !outcomes_count_setbacks(job->outcomes, first))
         run_phase(job, kernel, "tuning");
     return true;
 }
@@ -115,6 +111,6 @@ void job_run(struct job *job) {
         if (!run_kernel(job, test) || children_caught_signal())
             return;
     size_t skipped = outcomes_count(job->outcomes, 0, VERDICT_SKIPPED);
-    printf("%zu passed, %zu failed%s\n", outcomes_count(job->outcomes, 0, VERDICT_PASSED), count_setbacks(job, 0),
-           skipped ? phrase_format(", %zu skipped", skipped).text : "");
+    printf("%zu passed, %zu failed%s\n", outcomes_count(job->outcomes, 0, VERDICT_PASSED),
+           outcomes_count_setbacks(job->outcomes, 0), skipped ? phrase_format(", %zu skipped", skipped).text : "");
 }
