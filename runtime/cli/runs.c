@@ -123,9 +123,7 @@ json_t *run_load(const char *run) {
 /* The file may be given without its folders. */
 static bool is_of_site(const json_t *entry, const char *site) {
     struct path place = path_format("/%s:%.0f", field_text(entry, "file"), field_number(entry, "line"));
-    size_t spare = strlen(place.text) - strlen(site);
-    return !strcmp(field_text(entry, "name"), site) ||
-           (strlen(site) < strlen(place.text) && place.text[spare - 1] == '/' && !strcmp(place.text + spare, site));
+    return !strcmp(field_text(entry, "name"), site) || path_ends_with(place.text, site);
 }
 
 static bool refuse_site(const json_t *entries, const char *site) {

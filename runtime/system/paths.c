@@ -52,6 +52,11 @@ struct path path_installed(const char *part) {
     return path_format("%s%s%s", dirname(dirname(own.text)), *part ? "/" : "", part);
 }
 
+bool path_ends_with(const char *path, const char *tail) {
+    size_t spare = strlen(path) - strlen(tail);
+    return strlen(tail) < strlen(path) && path[spare - 1] == '/' && !strcmp(path + spare, tail);
+}
+
 bool folder_make(const char *folder) {
     struct path path = path_format("%s", folder);
     for (char *slash = strchr(path.text, '/'); slash; slash = strchr(slash + 1, '/')) {

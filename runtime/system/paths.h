@@ -15,5 +15,7 @@ struct path path_absolute(const char *path);
 struct path path_of_program(const char *name);
 /* Of a part of the tree that this library or command is installed in. */
 struct path path_installed(const char *part);
+/* Whether `tail` is all that follows one of the path's slashes. */
+bool path_ends_with(const char *path, const char *tail);
 /* Makes the folder and its parents, private to their owner. */
 bool folder_make(const char *folder);

@@ -42,8 +42,7 @@ static bool names_file(const char *logged, const char *real) {
         return realpath(logged, resolved) && !strcmp(resolved, real);
     while (!strncmp(logged, "../", 3) || !strncmp(logged, "./", 2))
         logged = strchr(logged, '/') + 1;
-    size_t spare = strlen(real) - strlen(logged);
-    return strlen(logged) < strlen(real) && real[spare - 1] == '/' && !strcmp(real + spare, logged);
+    return path_ends_with(real, logged);
 }
 
 static bool shares_its_name(const json_t *sites, const json_t *site) {
