@@ -93,7 +93,7 @@ static void add_kernel_directive(struct analysis *analysis, const struct directi
 }
 
 /* A test is for gputune run. It says nothing of the program's own launches, where its names may mean nothing. */
-static void add_test(struct unit *unit, const struct directive *directive, const struct symbol *kernel) {
+static void add_test(struct unit *unit, const struct directive *directive, const struct declaration *kernel) {
     if (directive->unroll_clause)
         loop_read(unit, directive);
     else if (kernel)
@@ -106,7 +106,7 @@ static void add_test(struct unit *unit, const struct directive *directive, const
 /* Takes out the directives that are no site themselves, and those that are unsound. */
 static void sort_directive(struct analysis *analysis, struct sighting *sighting) {
     const struct directive *directive = sighting->directive;
-    const struct symbol *kernel = statement_kernel(sighting->statement);
+    const struct declaration *kernel = statement_kernel(sighting->statement);
     VECTOR_EACH (line, directive->lines)
         VECTOR_PUSH(analysis->unit->arena, analysis->plan->directive_lines, directive_line_location(*line));
     bool is_usable = is_sound(analysis->unit, directive);
@@ -115,7 +115,7 @@ static void sort_directive(struct analysis *analysis, struct sighting *sighting)
     else if (is_usable && directive->unroll_clause && loop_read(analysis->unit, directive))
         VECTOR_PUSH(analysis->unit->arena, analysis->loops, {directive, directive->lines.items[0], false});
     else if (is_usable && !directive->unroll_clause && kernel)
-        add_kernel_directive(analysis, directive, kernel);
+        add_kernel_directive(analysis, directive, kernel->name->symbol);
     if (!is_usable || directive->test.word || directive->unroll_clause || kernel)
         sighting->directive = NULL;
 }
@@ -170,11 +170,18 @@ static void find_own_calls(struct unit *unit, struct plan *plan) {
             VECTOR_PUSH(unit->arena, plan->own_calls, token->symbol->text);
 }
 
+/* False after an error, even an earlier one. */
+static bool read_declarations(struct unit *unit, statement_list *statements) {
+    if (unit->diagnostics->error_count || !structure_parse(unit, statements))
+        return false;
+    declarations_collect(unit, *statements);
+    return true;
+}
+
 struct plan *analyse(struct unit *unit, const struct analysis_terms *terms) {
     statement_list statements = {0};
-    if (unit->diagnostics->error_count || !structure_parse(unit, &statements))
+    if (!read_declarations(unit, &statements))
         return NULL;
-    declarations_collect(unit, statements);
     struct plan *plan = ARENA_NEW(unit->arena, struct plan);
     struct analysis analysis = {
         .unit = unit, .plan = plan, .terms = terms, .system_headers = system_headers_read(unit)};
@@ -200,9 +207,8 @@ struct plan *analyse(struct unit *unit, const struct analysis_terms *terms) {
 
 bool analyse_tests(struct unit *unit) {
     statement_list statements = {0};
-    if (unit->diagnostics->error_count || !structure_parse(unit, &statements))
+    if (!read_declarations(unit, &statements))
         return false;
-    declarations_collect(unit, statements);
     sighting_list sightings = sightings_find(unit, statements);
     VECTOR_EACH (sighting, sightings)
         if (sighting->directive && sighting->directive->test.word)

@@ -7,7 +7,7 @@ bool declaration_is_kernel(const struct declaration *declaration) {
     return declaration->kind == DECLARATION_FUNCTION && span_mentions(declaration->specifiers, "__global__");
 }
 
-struct symbol *statement_kernel(const struct statement *statement) {
+const struct declaration *statement_kernel(const struct statement *statement) {
     struct declarator declarator;
     struct span span = {declarator_skip_template_heads(statement->span), statement->span.end};
     if (statement->kind != STATEMENT_PHRASE || span_is_empty(span) || !declarator_read(span, false, &declarator) ||
@@ -15,7 +15,7 @@ struct symbol *statement_kernel(const struct statement *statement) {
         return NULL;
     VECTOR_EACH (declaration, declarator.name->symbol->globals)
         if ((*declaration)->statement == statement && declaration_is_kernel(*declaration))
-            return declarator.name->symbol;
+            return *declaration;
     return NULL;
 }
 

@@ -117,7 +117,7 @@ loop_list loops_reached(const struct site *site);
 /* The kernel that a launch names, or null if it names none directly. */
 struct symbol *launch_kernel(struct span launch);
 /* The kernel that the statement declares, or null. */
-struct symbol *statement_kernel(const struct statement *statement);
+const struct declaration *statement_kernel(const struct statement *statement);
 bool is_in_body(const struct token *token);
 /* The innermost function or lambda whose body holds the token; null also if a macro writes its head. */
 const struct scope *function_around(const struct token *token);

@@ -78,14 +78,6 @@ void test_report_lack(const struct test *test, struct location where, const char
                  proposal_for(test->unit, &test->kernel));
 }
 
-static const struct declaration *kernel_below(const struct directive *directive) {
-    const struct declaration *found = NULL;
-    VECTOR_EACH (declaration, statement_kernel(directive->site)->globals)
-        if ((*declaration)->statement == directive->site)
-            found = *declaration;
-    return found;
-}
-
 static void check_geometry(const struct test *test) {
     const struct span *overrides = test->directive->overrides;
     struct location where = test->directive->test.word->where;
@@ -108,7 +100,7 @@ bool test_read(struct unit *unit, const struct directive *directive, struct test
     static void (*const steps[])(struct test *) = {test_read_sizes, test_match_values, test_match_arrays};
     size_t earlier_errors = unit->diagnostics->error_count;
     *test = (struct test){.unit = unit, .directive = directive};
-    kernel_read(unit, kernel_below(directive), &test->kernel);
+    kernel_read(unit, statement_kernel(directive->site), &test->kernel);
     for (size_t step = 0; step < sizeof steps / sizeof *steps; step++)
         if (unit->diagnostics->error_count == earlier_errors)
             steps[step](test);
