@@ -59,7 +59,7 @@ static void add_if_global(struct test *test, struct token *name) {
     if (test_array_named(test, name->symbol) || !global || !declaration_is_device_data(global))
         return;
     struct kernel_parameter *parameter = ARENA_NEW(test->unit->arena, struct kernel_parameter);
-    *parameter = (struct kernel_parameter){PARAMETER_GLOBAL_ARRAY, name, global->specifiers, .is_read_only = true};
+    *parameter = (struct kernel_parameter){PARAMETER_ARRAY, name, global->specifiers, .is_read_only = true};
     VECTOR_PUSH(test->unit->arena, test->arrays, {.parameter = parameter, .global = global});
 }
 

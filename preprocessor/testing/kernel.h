@@ -6,7 +6,6 @@ enum parameter_kind {
     PARAMETER_INTEGER,
     PARAMETER_OTHER_VALUE,
     PARAMETER_ARRAY,
-    PARAMETER_GLOBAL_ARRAY, /* no parameter, but a __constant__ or __device__ array that a test fills */
     PARAMETER_TEMPLATE_VALUE,
     PARAMETER_TEMPLATE_TYPE,
 };

@@ -40,7 +40,7 @@ void write_locals(struct writer *writer) {
     VECTOR_EACH (value, writer->test->values)
         write_value(writer, value);
     if (span_is_empty(test_block(writer->test)))
-        write_line(writer, "dim3 %s(256);", writer_fresh_name(writer, "block"));
+        write_line(writer, "dim3 %s(%d);", writer_fresh_name(writer, "block"), USUAL_BLOCK);
     else
         write_dimensions(writer, "block", test_block(writer->test));
     if (span_is_empty(geometry[GEOMETRY_GRID])) {

@@ -2,6 +2,7 @@
 
 #include "analysis/constant.h"
 #include "analysis/site.h"
+#include "testing/test.h"
 #include <strings.h>
 
 struct guess {
@@ -44,19 +45,25 @@ static bool is_size(const struct guess *guess, const struct kernel_parameter *pa
     return false;
 }
 
-static const char *likely_value(const struct kernel *kernel, const struct kernel_parameter *parameter) {
+static const char *usual_block(const struct guess *guess) {
+    return arena_format(guess->line.arena, "%d", USUAL_BLOCK);
+}
+
+static const char *likely_value(const struct guess *guess, const struct kernel_parameter *parameter) {
     if (parameter->kind == PARAMETER_TEMPLATE_TYPE)
         return "float";
     if (span_find(parameter->type, "bool"))
         return "true";
     /* A template's number is most often a side of the block. */
-    return parameter->kind != PARAMETER_TEMPLATE_VALUE ? "2" : kernel->dimensions > 1 ? "16" : "256";
+    return parameter->kind != PARAMETER_TEMPLATE_VALUE ? "2"
+           : guess->kernel->dimensions > 1             ? "16"
+                                                       : usual_block(guess);
 }
 
 static void add_values(struct guess *guess) {
     VECTOR_EACH (parameter, guess->kernel->parameters)
         if (parameter->kind != PARAMETER_ARRAY && !is_size(guess, parameter) && span_is_empty(parameter->default_value))
-            text_format(&guess->line, " value(%s: %s)", name_of(parameter), likely_value(guess->kernel, parameter));
+            text_format(&guess->line, " value(%s: %s)", name_of(parameter), likely_value(guess, parameter));
 }
 
 /* The size that is named by this letter in either case, or null. */
@@ -143,11 +150,11 @@ const char *proposal_for(const struct unit *unit, const struct kernel *kernel) {
     add_values(&guess);
     bool has_fixed_size = !guess.sizes.count;
     if (has_fixed_size)
-        VECTOR_PUSH(unit->arena, guess.sizes, find_fixed_size(kernel) ?: "256");
+        VECTOR_PUSH(unit->arena, guess.sizes, find_fixed_size(kernel) ?: usual_block(&guess));
     if (has_fixed_size || kernel->dimensions > 1)
         add_lengths_and_geometry(&guess);
     if (kernel->has_dynamic_shared_memory)
-        text_add(&guess.line, " shared(256 * sizeof(float))");
+        text_format(&guess.line, " shared(%d * sizeof(float))", USUAL_BLOCK);
     add_reference(&guess, unit);
     return text_string(&guess.line);
 }

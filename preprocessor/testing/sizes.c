@@ -4,7 +4,7 @@
 #include "testing/test.h"
 #include <limits.h>
 
-enum { MOST_LISTED = 64, USUAL_SIZE = 1 << 20, USUAL_BLOCK = 256, LARGEST_BLOCK = 1024, LARGEST_PRODUCT = 1 << 22 };
+enum { MOST_LISTED = 64, USUAL_SIZE = 1 << 20, LARGEST_BLOCK = 1024, LARGEST_PRODUCT = 1 << 22 };
 
 static long long largest_of(const struct kernel_parameter *parameter) {
     if (!parameter || span_find(parameter->type, "long"))

@@ -3,6 +3,9 @@
 #include "syntax/directive.h"
 #include "testing/kernel.h"
 
+/* The threads of a block that neither the test nor the kernel gives. */
+enum { USUAL_BLOCK = 256 };
+
 struct test_size {
     struct token *name;
     const struct kernel_parameter *parameter; /* null for a name of the test's own */
@@ -25,8 +28,8 @@ struct test_contents {
 };
 
 struct test_array {
-    const struct kernel_parameter *parameter;
-    struct span length; /* empty for that of the only size */
+    const struct kernel_parameter *parameter; /* made up for a __constant__ or __device__ array */
+    struct span length;                       /* empty for that of the only size */
     struct test_contents contents, expected;
     const struct declaration *global; /* null for a parameter */
     bool is_listed;
