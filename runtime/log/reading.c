@@ -34,5 +34,5 @@ bool entry_has_winner(const json_t *entry) {
 }
 
 bool entry_was_predicted(const json_t *entry) {
-    return json_is_true(json_object_get(entry, "was_predicted")) || !strcmp(field_text(entry, "decision"), "predicted");
+    return json_is_true(json_object_get(entry, "was_predicted"));
 }
