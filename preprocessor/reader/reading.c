@@ -72,7 +72,11 @@ struct reading *reading_create(const struct command *command, struct source *sou
     VECTOR_EACH (site, plan->sites)
         VECTOR_PUSH(command->arena, reading->sites, {.plan = site});
     reading->tests = tests_read(reading->unit);
-    if (reading->tests.count && !reading->diagnostics.error_count)
+    /* Only tuning puts a directive into the host program, so without it the sketch has nothing new to analyse. */
+    if (!tests_have_tuning(reading->tests))
+        VECTOR_EACH (test, reading->tests)
+            VECTOR_PUSH(command->arena, reading->sites, {.test = test});
+    else if (!reading->diagnostics.error_count)
         add_test_sites(reading, command);
     if (reading->diagnostics.error_count)
         reading->sites.count = 0;

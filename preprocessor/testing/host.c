@@ -5,13 +5,6 @@
 #include "testing/test_function.h"
 #include "testing/tests.h"
 
-static bool is_any_tuned(test_list tests) {
-    VECTOR_EACH (test, tests)
-        if (test->is_tuned)
-            return true;
-    return false;
-}
-
 static bool reads_files(test_list tests) {
     VECTOR_EACH (test, tests)
         if (test_reads_files(test))
@@ -20,12 +13,12 @@ static bool reads_files(test_list tests) {
 }
 
 static void write_introduction(struct writer *writer, test_list tests) {
-    const char *compiler = is_any_tuned(tests) ? "gtpp" : "nvcc";
+    const char *compiler = tests_have_tuning(tests) ? "gtpp" : "nvcc";
     write_line(writer, "// Tests the kernels of %s, which is the only file that it needs:", writer->path);
     write_line(writer, "//");
     write_line(writer, "//     %s -O2 -arch=native host.cu -o host && ./host", compiler);
     write_line(writer, "//");
-    if (is_any_tuned(tests))
+    if (tests_have_tuning(tests))
         write_line(writer, "// Built with nvcc instead, it tests and does not tune.");
     write_line(writer, "// Start reading at %s(), near the end. The harness above it is the same for any kernel.",
                function_name(writer, "test_"));
@@ -43,7 +36,7 @@ static bool write_harness(struct writer *writer, test_list tests, const char *pr
                            "checks",
                            "suite",
                            reads_files(tests) ? "npy" : NULL,
-                           is_any_tuned(tests) ? "tuning" : NULL};
+                           tests_have_tuning(tests) ? "tuning" : NULL};
     for (size_t index = 0; index < sizeof parts / sizeof *parts; index++) {
         if (!parts[index])
             continue;

@@ -24,6 +24,13 @@ test_list tests_read(struct unit *unit) {
     return tests;
 }
 
+bool tests_have_tuning(test_list tests) {
+    VECTOR_EACH (test, tests)
+        if (test->is_tuned)
+            return true;
+    return false;
+}
+
 const struct declaration *unit_main(const struct unit *unit) {
     VECTOR_EACH (global, unit->globals)
         if ((*global)->kind == DECLARATION_FUNCTION && (*global)->has_body && token_is((*global)->name, "main"))

@@ -3,6 +3,7 @@
 #include "testing/test.h"
 
 test_list tests_read(struct unit *unit);
+bool tests_have_tuning(test_list tests);
 /* Null if it defines none. */
 const struct declaration *unit_main(const struct unit *unit);
 /* Those that `gputune run` is to run: the named kernel's, or with null all, and then no kernel may lack one. */
