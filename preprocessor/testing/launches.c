@@ -40,7 +40,7 @@ void write_locals(struct writer *writer) {
     VECTOR_EACH (value, writer->test->values)
         write_value(writer, value);
     if (span_is_empty(test_block(writer->test)))
-        write_line(writer, "dim3 %s(256);", writer_fresh_name(writer, "block"));
+        write_line(writer, "dim3 %s(%d);", writer_fresh_name(writer, "block"), USUAL_BLOCK);
     else
         write_dimensions(writer, "block", test_block(writer->test));
     if (span_is_empty(geometry[GEOMETRY_GRID])) {
@@ -67,10 +67,7 @@ void write_global_name(struct writer *writer, const struct declaration *global) 
             write_text(writer, "%s%s", global->is_in_namespace ? *space : "",
                        global->is_in_namespace && **space ? "::" : "");
     }
-    struct token *first = global->name;
-    while (token_is(first->previous, "::") && first->previous->previous->kind == TOKEN_NAME)
-        first = first->previous->previous;
-    write_text(writer, "%s", span_text(writer->text.arena, (struct span){first, global->name->next}));
+    write_text(writer, "%s", span_text(writer->text.arena, token_with_qualifiers(global->name)));
 }
 
 void write_kernel_name(struct writer *writer) {
@@ -118,14 +115,24 @@ const char *write_size_parameters(struct writer *writer, const char *lead) {
     return lead;
 }
 
-/* To the tuner, one `out` means that nothing else is a result. To a test it only narrows the array that it names. */
+/* Scratch in a part of an array says nothing of the rest. */
+static bool has_role_throughout(const struct test *test, const struct test_array *array) {
+    VECTOR_EACH (section, test->directive->sections)
+        if (section->pointer.first->symbol == array->parameter->name->symbol &&
+            (!section->is_scratch || !section->first.first))
+            return true;
+    return false;
+}
+
+/* To the tuner, one `out` means that nothing else is a result. To a test it only narrows the array that it names. Where
+ * a scratch section lies in an `out`, the tuner lets the scratch hold. */
 static void write_other_results(struct writer *writer) {
     const struct test *test = writer->test;
     bool has_out = false;
     VECTOR_EACH (section, test->directive->sections)
         has_out |= !section->is_scratch;
     VECTOR_EACH (array, test->arrays)
-        if (has_out && !array->parameter->is_read_only && !test_has_section_of(test, array))
+        if (has_out && !array->parameter->is_read_only && !has_role_throughout(test, array))
             write_text(writer, " out(%s)", array->parameter->name->symbol->text);
 }
 

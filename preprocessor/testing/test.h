@@ -3,6 +3,9 @@
 #include "syntax/directive.h"
 #include "testing/kernel.h"
 
+/* The threads of a block that neither the test nor the kernel gives. */
+enum { USUAL_BLOCK = 256 };
+
 struct test_size {
     struct token *name;
     const struct kernel_parameter *parameter; /* null for a name of the test's own */
@@ -25,8 +28,8 @@ struct test_contents {
 };
 
 struct test_array {
-    const struct kernel_parameter *parameter;
-    struct span length; /* empty for that of the only size */
+    const struct kernel_parameter *parameter; /* made up for a __constant__ or __device__ array */
+    struct span length;                       /* empty for that of the only size */
     struct test_contents contents, expected;
     const struct declaration *global; /* null for a parameter */
     bool is_listed;
@@ -51,6 +54,9 @@ bool test_read(struct unit *unit, const struct directive *directive, struct test
 struct test_size *test_size_named(const struct test *test, const struct symbol *name);
 struct test_value *test_value_named(const struct test *test, const struct symbol *name);
 struct test_array *test_array_named(const struct test *test, const struct symbol *name);
+const struct argument *test_value_clause(const struct test *test, const struct symbol *name);
+
+bool test_reads_files(const struct test *test);
 bool test_has_section_of(const struct test *test, const struct test_array *array);
 /* The block's sides, without any dim3() around them; empty for the usual block. */
 struct span test_block(const struct test *test);
