@@ -23,7 +23,7 @@ PARSERS = $(patsubst grammar/%.y,$(BUILD)/grammar/%.tab,$(wildcard grammar/*.y))
 HEADERS = $(patsubst runtime/%,$(BUILD)/%,$(shell find runtime/include -type f))
 PRODUCT = bin/gtpp bin/gputune lib/libgputune.so libexec/gputune-worker libexec/gputune-builder libexec/gputune-reader \
 	$(if $(MPICC),lib/libgputune-mpi.so) $(HEADERS:$(BUILD)/%=%)
-SAMPLES = $(patsubst %.cu,$(BUILD)/%,$(wildcard samples/*.cu))
+SAMPLES = $(patsubst %.cu,$(BUILD)/%,$(wildcard samples/*.cu $(if $(MPICC),samples/mpi/*.cu)))
 
 all: $(addprefix $(BUILD)/,$(PRODUCT))
 
@@ -92,6 +92,7 @@ $(BUILD)/samples/%: samples/%.cu samples/sample.h $(addprefix $(BUILD)/,$(PRODUC
 	@mkdir -p $(@D)
 	GPUTUNE_NVCC="$(NVCC)" $(BUILD)/bin/gtpp -O2 -arch=native $< -o $@ $(SAMPLE_LIBRARIES)
 $(BUILD)/samples/gemv: SAMPLE_LIBRARIES = -lcublas
+$(BUILD)/samples/mpi/heat: SAMPLE_LIBRARIES = $(filter -I% -L% -l%,$(shell $(MPICC) -show))
 sparse: all
 	@GPUTUNE_NVCC="$(NVCC)" $(MAKE) -C samples/sparse BUILD=$(abspath $(BUILD)) GTPP=$(abspath $(BUILD))/bin/gtpp \
 		NVCC="$(NVCC)" CFLAGS="$(CFLAGS)"

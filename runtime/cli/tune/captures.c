@@ -8,6 +8,7 @@
 #include "runners/gpu_runner.h"
 #include "system/clock.h"
 #include "tuner/plan.h"
+#include <math.h>
 #include <stdlib.h>
 
 struct captures {
@@ -65,7 +66,9 @@ static bool plan(struct open_capture *self, const struct captures *captures, con
     self->connection.program = path_installed("libexec/gputune-worker");
     self->subject.seal = saved->archive.seal.low;
     self->subject.has_code_on_demand = call->recipe;
-    *tuning = plan_tuning(&self->meeting, saved->keys, settings, &self->record, settings->budget_s);
+    /* No program is waiting, so there is no budget unless the user sets one. */
+    double budget_s = settings_have("GPUTUNE_BUDGET") ? settings->budget_s : INFINITY;
+    *tuning = plan_tuning(&self->meeting, saved->keys, settings, &self->record, budget_s);
     tuning->store = store;
     tuning->must_search = true;
     tuning->seed += captures->request->seed;

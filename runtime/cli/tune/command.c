@@ -90,14 +90,12 @@ static int check_request(const struct tune_request *request) {
     return -1;
 }
 
-/* No program is waiting, so there is no budget unless the user sets one. The ranks of a node share its cores. */
+/* The ranks of a node share its cores. */
 static struct settings read_settings(const struct team *team) {
     struct settings settings = settings_read();
     double cores = floor((double)sysconf(_SC_NPROCESSORS_ONLN) / team->network.ranks_on_node);
     if (settings.mode != MODE_RETUNE)
         settings.mode = MODE_TUNE;
-    if (!settings_have("GPUTUNE_BUDGET"))
-        settings.budget_s = INFINITY;
     if (!settings_have("GPUTUNE_JOBS"))
         settings.jobs = (unsigned)fmax(1, fmin(settings.jobs, cores));
     return settings;

@@ -1,0 +1,39 @@
+"""A program that is tuned while its ranks wait for one another."""
+
+from collections import Counter
+
+from project import ROOT
+from ranks import mpirun, needs_mpi, take_entries
+
+pytestmark = needs_mpi
+
+
+def build_sample(gpu):
+    flags = [word for word in gpu.call("mpicc", "-show").stdout.split() if word[:2] in ("-I", "-L", "-l")]
+    gpu.call("gtpp", "-O2", *gpu.flags, ROOT / "samples/mpi/heat.cu", "-o", "heat", *flags)
+
+
+def check_two_runs(gpu, words, ranks_by_device):
+    ranks = sum(ranks_by_device)
+    assert gpu.call(*words).stdout == "PASS\n" * ranks
+    first = take_entries(gpu)
+    tuned = {entry["device"]: entry for entry in first if entry["trials_run"]}
+    assert Counter(entry["decision"] for entry in first) == {"tuned": len(tuned), "cached": ranks - len(tuned)}
+    assert sorted(Counter(entry["device"] for entry in first).values()) == ranks_by_device
+    assert len(tuned) == len(ranks_by_device)
+
+    assert gpu.call(*words).stdout == "PASS\n" * ranks
+    second = take_entries(gpu)
+    assert [(entry["decision"], entry["trials_run"]) for entry in second] == [("cached", 0)] * ranks
+    assert all(entry["best"] == tuned[entry["device"]]["best"] for entry in second)
+
+
+def test_each_kind_of_gpu_is_tuned_once_and_every_rank_gets_the_winner(fake_gpu):
+    build_sample(fake_gpu)
+    groups = [(1, {"CUDA_FAKE_MODEL": 1 + (rank > 3), "CUDA_FAKE_SERIAL": rank}, ["./heat", 64]) for rank in range(6)]
+    check_two_runs(fake_gpu, mpirun(*groups), [2, 4])
+
+
+def test_two_ranks_on_one_gpu_tune_once(real_gpu):
+    build_sample(real_gpu)
+    check_two_runs(real_gpu, mpirun((2, {}, ["./heat"])), [2])
