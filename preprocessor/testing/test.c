@@ -24,6 +24,20 @@ struct test_array *test_array_named(const struct test *test, const struct symbol
     return NULL;
 }
 
+const struct argument *test_value_clause(const struct test *test, const struct symbol *name) {
+    VECTOR_EACH (argument, test->directive->test.values)
+        if (argument->label.first->symbol == name)
+            return argument;
+    return NULL;
+}
+
+bool test_reads_files(const struct test *test) {
+    VECTOR_EACH (array, test->arrays)
+        if (array->contents.kind == CONTENTS_FILE || array->expected.kind == CONTENTS_FILE)
+            return true;
+    return false;
+}
+
 bool test_has_section_of(const struct test *test, const struct test_array *array) {
     VECTOR_EACH (section, test->directive->sections)
         if (section->pointer.first->symbol == array->parameter->name->symbol)
@@ -64,14 +78,6 @@ void test_report_lack(const struct test *test, struct location where, const char
                  proposal_for(test->unit, &test->kernel));
 }
 
-static const struct declaration *kernel_below(const struct directive *directive) {
-    const struct declaration *found = NULL;
-    VECTOR_EACH (declaration, statement_kernel(directive->site)->globals)
-        if ((*declaration)->statement == directive->site)
-            found = *declaration;
-    return found;
-}
-
 static void check_geometry(const struct test *test) {
     const struct span *overrides = test->directive->overrides;
     struct location where = test->directive->test.word->where;
@@ -94,7 +100,7 @@ bool test_read(struct unit *unit, const struct directive *directive, struct test
     static void (*const steps[])(struct test *) = {test_read_sizes, test_match_values, test_match_arrays};
     size_t earlier_errors = unit->diagnostics->error_count;
     *test = (struct test){.unit = unit, .directive = directive};
-    kernel_read(unit, kernel_below(directive), &test->kernel);
+    kernel_read(unit, statement_kernel(directive->site), &test->kernel);
     for (size_t step = 0; step < sizeof steps / sizeof *steps; step++)
         if (unit->diagnostics->error_count == earlier_errors)
             steps[step](test);
