@@ -50,12 +50,12 @@ static bool take_higher_rows(struct store *store, const struct table *table) {
                                                table->rank, table->name, table->same_key));
 }
 
+/* Replacing keeps the rows' numbers growing, which is how a running program notices a newer decision. */
 static bool sort_by_age(struct store *store, const struct table *table) {
     return run_and_free(store, sqlite3_mprintf("CREATE TEMP TABLE sorted AS SELECT * FROM main.%s ORDER BY %s;"
-                                               "DELETE FROM main.%s;"
-                                               "INSERT INTO main.%s SELECT * FROM sorted ORDER BY rowid;"
+                                               "INSERT OR REPLACE INTO main.%s SELECT * FROM sorted ORDER BY rowid;"
                                                "DROP TABLE sorted",
-                                               table->name, table->age, table->name, table->name));
+                                               table->name, table->age, table->name));
 }
 
 static bool join_tables(struct store *store, struct merge_tally *tally) {
