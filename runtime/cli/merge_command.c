@@ -2,9 +2,9 @@
 
 #include "cache/gathering.h"
 #include "cli/page.h"
+#include "cli/writable_store.h"
 #include "store/merge.h"
 #include "system/settings.h"
-#include "system/trust.h"
 #include <getopt.h>
 #include <sys/stat.h>
 
@@ -92,21 +92,11 @@ static int merge_into(struct store *target, const char *folder, struct store *jo
 }
 
 static int merge(const char *folder, int count, char **sources) {
-    if (!*folder)
-        return command_fail(1, "nothing names the folder; set GPUTUNE_DIR");
     struct store *joined = join_sources(count, sources);
     if (!joined)
         return 1;
-    folder_make(folder); /* first, or another user could make it between the check and the opening */
-    struct phrase trouble = trust_refusal(folder);
-    struct store *target = *trouble.text ? NULL : store_open(folder, true, &trouble);
-    int status;
-    if (store_is_writable(target)) {
-        page_line("note      ", "%s", trouble.text);
-        status = merge_into(target, folder, joined, count, sources);
-    } else {
-        status = command_fail(1, "%s", *trouble.text ? trouble.text : "the store is read-only; set GPUTUNE_DIR");
-    }
+    struct store *target = writable_store_open(folder);
+    int status = target ? merge_into(target, folder, joined, count, sources) : 1;
     store_close(target);
     store_close(joined);
     return status;

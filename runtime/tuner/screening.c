@@ -3,8 +3,7 @@
 #include "system/clock.h"
 #include "system/guard.h"
 #include "tuner/final.h"
-#include "tuner/report.h"
-#include "tuner/steering.h"
+#include "tuner/screening_state.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,19 +15,9 @@ enum { LARGEST_ORDERED_SPACE = 64 };
 enum { LARGEST_SPACE_WITH_REFUSALS = 1024 };
 /* A walk knows its next points, so each core can be given a full batch. A model should choose as late as it can. */
 enum { WALK_POINTS_PER_JOB = 12 };
-static const double idle_wait_s = 0.02, cheap_rest_s = 1, first_round_grace = 0.5;
+static const double cheap_rest_s = 1, first_round_grace = 0.5;
 
-struct screening {
-    struct progress *progress;
-    struct runner *runner;
-    struct crew *crew;
-    struct steering steering;
-    size_t space_size, fewest_trials;
-    bool has_model, is_exhausted, has_news;
-    LIST(size_t) compiling;
-};
-
-static bool is_past_deadline(const struct screening *screening) {
+bool screening_is_past_deadline(const struct screening *screening) {
     return clock_now_s() >= screening->progress->tuning->deadline_s;
 }
 
@@ -37,7 +26,7 @@ static bool is_out_of_budget(const struct screening *screening) {
     const struct tuning *tuning = screening->progress->tuning;
     const struct effort *spent = &tuning->record->spent;
     size_t pending = screening->crew ? screening->crew->pending : 0;
-    return ((spent->trials || screening->has_news) && is_past_deadline(screening)) ||
+    return ((spent->trials || screening->has_news) && screening_is_past_deadline(screening)) ||
            (tuning->most_trials && spent->trials + pending >= tuning->most_trials);
 }
 
@@ -112,7 +101,7 @@ static bool is_compiling(const struct screening *screening, size_t point) {
 }
 
 /* The original's own point, the models' choices, the winners that are compiled in, and those of other shapes. */
-static bool consider_favourites(struct screening *screening) {
+bool screening_consider_favourites(struct screening *screening) {
     const struct tuning *tuning = screening->progress->tuning;
     const struct space *space = &tuning->record->space;
     const struct advice *advice = &screening->progress->advice;
@@ -139,7 +128,7 @@ static bool is_rest_cheap(struct screening *screening) {
            (double)search_remaining(screening->steering.search) * elapsed_s < cheap_rest_s * (double)trials;
 }
 
-static bool wants_more(struct screening *screening) {
+bool screening_wants_more(struct screening *screening) {
     const struct tuning *tuning = screening->progress->tuning;
     struct phrase *note = &tuning->record->search_note;
     bool may_stop = screening->has_model && !tuning->tries_all && !tuning->most_trials &&
@@ -151,14 +140,14 @@ static bool wants_more(struct screening *screening) {
     return !screening->is_exhausted && !is_done;
 }
 
-static bool propose(struct screening *screening) {
+bool screening_propose(struct screening *screening) {
     size_t point;
     guard_hold();
     enum proposal proposal = search_propose(screening->steering.search, &point);
     guard_release();
     screening->is_exhausted = proposal == PROPOSAL_NONE;
     /* In a large space, even points that need no trial could go on for hours. */
-    bool is_late = screening->space_size > LARGEST_SPACE_WITH_REFUSALS && is_past_deadline(screening);
+    bool is_late = screening->space_size > LARGEST_SPACE_WITH_REFUSALS && screening_is_past_deadline(screening);
     if (is_late && (proposal == PROPOSAL_LATER || (proposal == PROPOSAL_POINT && is_out_of_budget(screening))))
         screening->progress->was_cut_short = true;
     else if (proposal == PROPOSAL_POINT)
@@ -184,11 +173,11 @@ static bool use_wait(struct screening *screening) {
         return progress_start_runner(progress);
     if (!progress->has_counted_ahead && steering_prepare_counters(&screening->steering) &&
         screening->compiling.count <= 2 * (size_t)progress->tuning->settings->jobs && screening->has_news &&
-        !wants_more(screening)) {
+        !screening_wants_more(screening)) {
         final_count_ahead(progress);
         return true;
     }
-    return (wants_more(screening) && steering_read_counters(&screening->steering)) ||
+    return (screening_wants_more(screening) && steering_read_counters(&screening->steering)) ||
            screening->runner->operations->await_code(screening->runner, idle_wait_s);
 }
 
@@ -210,54 +199,15 @@ static bool follow_search(struct screening *screening) {
     bool goes_on = true;
     while (goes_on && !screening->progress->was_cut_short) {
         size_t count = screening->compiling.count;
-        if ((!count || count < window) && wants_more(screening))
-            goes_on = propose(screening) && (!count || screening->compiling.count > count ||
-                                             screening->runner->operations->await_code(screening->runner, 0));
+        if ((!count || count < window) && screening_wants_more(screening))
+            goes_on = screening_propose(screening) && (!count || screening->compiling.count > count ||
+                                                       screening->runner->operations->await_code(screening->runner, 0));
         else if (count)
             goes_on = serve_compiled(screening);
         else
             break;
     }
     return goes_on;
-}
-
-/* Returns whether one came. */
-static bool take_report(struct screening *screening, double timeout_s) {
-    struct assessment assessment;
-    json_t *report = screening->crew->operations->collect(screening->crew, timeout_s, &screening->runner->obstacle);
-    bool has_come = report && report_adopt(screening->progress, report, &assessment);
-    if (has_come)
-        steering_tell(&screening->steering, report_point(report), &assessment);
-    json_decref(report);
-    screening->has_news |= has_come;
-    return has_come;
-}
-
-/* Everyone has new work before the store is written, and one writing serves all the reports that have come. */
-static bool share_search(struct screening *screening) {
-    struct progress *progress = screening->progress;
-    const struct tuning *tuning = progress->tuning;
-    bool has_unsaved = false;
-    while (!screening->runner->obstacle.kind) {
-        if (!progress->was_cut_short && screening->crew->operations->has_room(screening->crew) &&
-            wants_more(screening)) {
-            propose(screening);
-            continue;
-        }
-        if (has_unsaved)
-            store_save_results(tuning->store, &tuning->keys, tuning->record);
-        if (!screening->crew->pending && (progress->was_cut_short || !wants_more(screening)))
-            return true;
-        if (screening->has_news && is_past_deadline(screening)) {
-            progress->was_cut_short = true;
-            return true;
-        }
-        has_unsaved = take_report(screening, idle_wait_s);
-        while (has_unsaved && take_report(screening, 0))
-            continue;
-    }
-    store_save_results(tuning->store, &tuning->keys, tuning->record);
-    return false;
 }
 
 /* Where compiling takes longer than the budget, the first round would be thrown away in every run, almost finished. */
@@ -285,14 +235,7 @@ static bool make_do(struct screening *screening) {
 }
 
 static bool search_alone(struct screening *screening) {
-    return consider_favourites(screening) && follow_search(screening) && let_first_round_end(screening);
-}
-
-static bool search_with_crew(struct screening *screening) {
-    screening->crew->operations->set_room(screening->crew, screening->has_model);
-    bool is_whole = consider_favourites(screening) && share_search(screening);
-    screening->crew->operations->dismiss(screening->crew);
-    return is_whole;
+    return screening_consider_favourites(screening) && follow_search(screening) && let_first_round_end(screening);
 }
 
 bool screen_space(struct progress *progress, bool space_has_changed) {
@@ -310,7 +253,7 @@ bool screen_space(struct progress *progress, bool space_has_changed) {
         .uses_counters = screening.has_model && tuning->reads_counters,
         .began_s = clock_now_s()};
     bool is_whole = screening.steering.search
-                        ? recall_results(&screening) && (screening.crew ? search_with_crew : search_alone)(&screening)
+                        ? recall_results(&screening) && (screening.crew ? screening_share : search_alone)(&screening)
                         : obstruct_no_memory(&tuning->runner->obstacle);
     steering_destroy(&screening.steering);
     free(screening.compiling.items);

@@ -2,10 +2,11 @@
 
 import json
 import shutil
+import sqlite3
 import subprocess
 
 import pytest
-from project import TREE
+from project import TREE, query
 
 needs_mpi = pytest.mark.skipif(
     not shutil.which("mpirun") or not (TREE / "lib/libgputune-mpi.so").exists(),
@@ -36,6 +37,14 @@ def take_entries(project):
         entries += json.loads(path.read_text())["sites"]
         path.unlink()
     return entries
+
+
+def stored_trials(store):
+    """Zero until the store has been made."""
+    try:
+        return query(store, "SELECT count(*) FROM results WHERE signature")[0][0]
+    except sqlite3.OperationalError:
+        return 0
 
 
 def trials_by_rank(entry):

@@ -2,11 +2,10 @@
 
 import shutil
 import signal
-import sqlite3
 
 import pytest
-from project import ON_DEMAND, TESTS, details, eventually, query, statuses, twice
-from ranks import mpirun, needs_mpi, start, take_entries, trials_by_rank
+from project import ON_DEMAND, TESTS, details, eventually, statuses, twice
+from ranks import mpirun, needs_mpi, start, stored_trials, take_entries, trials_by_rank
 
 # The fastest variant is wrong, the next crashes, and the last fails a requirement on a host variable.
 MIXED = twice(
@@ -164,20 +163,13 @@ def test_a_damaged_capture_is_an_error_and_the_others_are_still_tuned(fake_gpu):
     assert "no GPU" in fake_gpu.call("gputune", "tune", path, status=1, CUDA_FAKE_DEVICES=0).stderr
 
 
-def stored_trials(gpu):
-    try:
-        return query(gpu.store, "SELECT count(*) FROM results WHERE signature")[0][0]
-    except sqlite3.OperationalError:
-        return 0
-
-
 def test_tuning_goes_on_after_an_interruption(gpu):
     (path,) = capture(gpu, twice("while (MODE == 3 && *(volatile float *)in) continue; out[i] = 2 * in[i];", "1..4"))
     tuner = start(gpu, ["gputune", "tune", path])
-    assert eventually(lambda: stored_trials(gpu) >= 2)
+    assert eventually(lambda: stored_trials(gpu.store) >= 2)
     tuner.send_signal(signal.SIGKILL)
     tuner.communicate()
-    kept = stored_trials(gpu)
+    kept = stored_trials(gpu.store)
     (site,) = tune(gpu, path, GPUTUNE_LOG="trials")
     tried_now = [each["config"]["MODE"] for each, at in zip(site["variants"], site["tried_at_s"], strict=True) if at]
     assert (tried_now, statuses(site)) == ([1, 2, 3, 4][kept:], {1: "ok", 2: "ok", 3: "timeout", 4: "ok"})

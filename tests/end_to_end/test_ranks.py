@@ -3,11 +3,10 @@
 import os
 import shutil
 import signal
-import sqlite3
 
 import pytest
-from project import TREE, eventually, processes_marked, query
-from ranks import mpirun, needs_mpi, start, take_entries, trials_by_rank
+from project import TREE, eventually, processes_marked
+from ranks import mpirun, needs_mpi, start, stored_trials, take_entries, trials_by_rank
 
 pytestmark = needs_mpi
 BEST = {"x": 11, "y": 3}
@@ -30,13 +29,6 @@ def replay(*options, name="valley_gpu_1.csv"):
 
 def outcomes(entry):
     return {tuple(each["config"].values()): (each["status"], each["time_us"]) for each in entry["variants"]}
-
-
-def stored_trials(project):
-    try:
-        return query(project.folder / "kept", "SELECT count(*) FROM results WHERE signature")[0][0]
-    except sqlite3.OperationalError:
-        return 0
 
 
 @pytest.mark.parametrize("ranks", [1, 4, 16])
@@ -68,11 +60,11 @@ def test_the_next_job_goes_on_from_one_whose_rank_was_killed(project, victim):
     command = replay("--store", "kept", "--trial-ms", 100)
     groups = [(1, {"CUDA_TEST_MARK": f"{project.folder}{rank}"}, command) for rank in range(4)]
     job = start(project, mpirun(*groups))
-    assert eventually(lambda: stored_trials(project) >= 20)
+    assert eventually(lambda: stored_trials(project.folder / "kept") >= 20)
     (process,) = processes_marked(f"{project.folder}{victim}")
     os.kill(process, signal.SIGKILL)
     job.communicate(timeout=60)
-    kept = stored_trials(project)
+    kept = stored_trials(project.folder / "kept")
     assert job.returncode != 0 and 20 <= kept < 159 and not take_entries(project)
 
     project.call(*mpirun((4, {}, replay("--store", "kept"))))

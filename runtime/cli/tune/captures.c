@@ -3,6 +3,7 @@
 
 #include "cache/caps.h"
 #include "cli/commands.h"
+#include "cli/writable_store.h"
 #include "compile/winners.h"
 #include "log/console.h"
 #include "runners/gpu_runner.h"
@@ -135,7 +136,7 @@ static int tune_capture(const struct captures *captures, size_t job, const struc
 
 /* One that fails does not keep the others from being tuned. */
 static int tune_all(const struct captures *captures, const struct settings *settings, const struct team *team) {
-    struct store *store = tune_open_store(settings->folder.text);
+    struct store *store = writable_store_open(settings->folder.text);
     struct caps caps = caps_of(settings);
     struct log log;
     int status = 0;

@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/show.h"
+#include "cli/writable_store.h"
 #include "runners/replay.h"
 #include "system/clock.h"
 #include <math.h>
@@ -177,7 +178,7 @@ static int replay_last(const struct replayed_file *file, const struct settings *
 static int replay_all(const struct replayed_file *file, const struct settings *settings, const struct team *team) {
     const struct tune_request *request = file->request;
     struct phrase trouble = {""};
-    struct store *store = request->store_folder    ? tune_open_store(request->store_folder)
+    struct store *store = request->store_folder    ? writable_store_open(request->store_folder)
                           : request->earlier_count ? store_open(NULL, true, &trouble)
                                                    : NULL;
     int status = *trouble.text ? command_fail(1, "%s", trouble.text) : request->store_folder && !store;

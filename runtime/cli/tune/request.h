@@ -20,8 +20,6 @@ struct tune_request {
 int tune_captures(const struct tune_request *request, const struct settings *settings, struct team *team);
 int tune_recording(const struct tune_request *request, const struct settings *settings, struct team *team);
 
-/* Null, after an error on stderr, if the folder cannot be trusted or written. */
-struct store *tune_open_store(const char *folder);
 /* In no folder, if the cache cannot be trusted. */
 void tune_begin_log(struct log *log, const struct settings *settings, const char *note);
 /* Takes `ranks`, which may be null. */
