@@ -82,11 +82,22 @@ static void check_moment(const struct visit *visit, double budget_left_s, struct
                  "before the launch");
 }
 
+/* Ranks that gave way to another take its decision, or each in turn would spend a budget, or retune. */
+static double note_decisions(struct shape_state *shape, struct tuning *tuning) {
+    double newest = store_newest_decision(tuning->store, tuning->keys.context);
+    if (!shape->has_asked_store)
+        shape->first_decision = newest;
+    shape->has_asked_store = true;
+    tuning->was_decided_meanwhile = newest > shape->first_decision;
+    return newest;
+}
+
 static void run_tuner(const struct visit *visit, struct tuning *tuning, struct obstacle *obstacle) {
     struct process *process = visit->process;
-    tuning->runner = gpu_runner_create(
-        (struct gpu_setting){&visit->meeting, &process->connection, tuning->store, tuning->record, &process->settings,
-                             tuning->keys.context, tuning->deadline_s, visit->has_run, process->builder_program.text});
+    double known_decision = store_is_writable(tuning->store) ? note_decisions(visit->shape, tuning) : 0;
+    tuning->runner = gpu_runner_create((struct gpu_setting){
+        &visit->meeting, &process->connection, tuning->store, tuning->record, &process->settings, tuning->keys.context,
+        tuning->deadline_s, visit->has_run, process->builder_program.text, known_decision});
     if (!tuning->runner) {
         obstruct_no_memory(obstacle);
         tuning->record->reason = obstacle->reason;

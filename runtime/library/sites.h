@@ -18,6 +18,9 @@ struct shape_state {
     size_t launches_to_skip;
     bool has_met_pause; /* in its last attempt, which does not count; the next comes as soon as the pause ends */
     double tuning_s;
+
+    bool has_asked_store;
+    double first_decision; /* store_newest_decision at that time */
 };
 
 /* What the instances of a site in a template share. */

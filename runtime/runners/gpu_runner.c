@@ -61,12 +61,11 @@ static void situate(struct runner *runner, struct situation *situation) {
         shape_add_sizes(meeting->call->written, address_locate, situation);
 }
 
-/* Of the ranks that meet one shape on GPUs of one kind, one tunes it. The others find its decision at a later launch.
- */
+/* Of the ranks that meet a shape on GPUs of one kind, one tunes it. The others find its decision later. */
 static bool claim_shape(struct gpu_runner *self) {
     const struct gpu_setting *setting = &self->setting;
     return turn_claim_shape(&self->turn, setting->settings, setting->context, &self->runner.obstacle) &&
-           (setting->settings->mode == MODE_RETUNE || !store_has_newer_decision(setting->store, setting->context) ||
+           (store_newest_decision(setting->store, setting->context) <= setting->known_decision ||
             obstruct(&self->runner.obstacle, OBSTACLE_BUSY, "another process has just tuned this launch"));
 }
 

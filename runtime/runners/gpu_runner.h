@@ -15,6 +15,7 @@ struct gpu_setting {
     double deadline_s;
     bool *has_run; /* set at the end, if a region's trial stands as the program's own run */
     const char *builder_program;
+    double known_decision; /* store_newest_decision, before the store was asked for results */
 };
 
 /* Cheap until it is started. Null for lack of memory. */

@@ -1,6 +1,7 @@
 /* A capture that has been read, answering in its program's place. A kernel's handle is its name. */
 #include "saved/saved.h"
 
+#include "system/host_memory.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -104,8 +105,20 @@ static bool restore_block(const struct saved_block *saved, struct capture *captu
     return true;
 }
 
+/* Or the kernel would kill this process as it copies, and with it the whole job. */
+static bool has_room(const struct saved *saved, struct obstacle *obstacle) {
+    double needed = 0, available = (double)host_memory_available();
+    for (size_t index = 0; index < saved->block_count; index++)
+        needed += 2 * (double)saved->blocks[index].block.extent.size;
+    return available >= needed ||
+           obstruct(obstacle, OBSTACLE_BUSY, "trials need %.2f GB of host memory, and %.2f GB are free", 1e-9 * needed,
+                    1e-9 * available);
+}
+
 bool saved_restore(const struct saved *saved, struct capture *capture, const struct device *device,
                    struct obstacle *obstacle) {
+    if (!has_room(saved, obstacle))
+        return false;
     bool has_memory = capture_begin(capture, device);
     for (size_t index = 0; has_memory && index < saved->block_count; index++)
         has_memory = restore_block(&saved->blocks[index], capture);

@@ -8,9 +8,8 @@ struct store {
     sqlite3 *database;
     struct path path;
     bool is_writable, is_damaged;
-    bool is_copy;           /* of the file at `path`, which is not to be touched */
-    double opening_bytes;   /* that were in use */
-    double loaded_decision; /* the number of the newest row that store_load could see */
+    bool is_copy;         /* of the file at `path`, which is not to be touched */
+    double opening_bytes; /* that were in use */
     struct phrase trouble;
     struct {
         double began_s, progress_s;

@@ -3,6 +3,7 @@
 #include "store/lessons.h"
 #include "store/texts.h"
 
+#include "system/clock.h"
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -44,19 +45,13 @@ static bool note_use(struct store *store, const struct store_keys *keys) {
                                                  keys->context, (int64_t)time(NULL)));
 }
 
-static double newest_decision(struct store *store, struct digest context) {
+double store_newest_decision(struct store *store, struct digest context) {
     return database_number(store,
                            database_query(store, "SELECT max(rowid) FROM decisions WHERE context = ?", "k", context));
 }
 
-bool store_has_newer_decision(struct store *store, struct digest context) {
-    return store && newest_decision(store, context) > store->loaded_decision;
-}
-
 struct stored_decision store_load(struct store *store, const struct store_keys *keys, struct record *record) {
     struct stored_decision decision = {.winner = POINT_ORIGINAL};
-    if (store_is_writable(store))
-        store->loaded_decision = newest_decision(store, keys->context);
     load_results(store, keys, record);
     sqlite3_stmt *row = database_query(
         store,
@@ -129,6 +124,13 @@ void store_save_results(struct store *store, const struct store_keys *keys, stru
         mark_saved(record);
 }
 
+/* SQLite would give the number of a forgotten decision out again, and waiting ranks would miss the new one. */
+static bool renumber_decision(struct store *store) {
+    return database_finish(
+        store, database_query(store, "UPDATE decisions SET rowid = max(rowid, ?) WHERE rowid = last_insert_rowid()",
+                              "i", (int64_t)(1e6 * clock_date_s())));
+}
+
 static bool insert_decision(struct store *store, const struct store_keys *keys, const struct record *record) {
     char *winner = text_of_point(&record->space, record->winner);
     bool is_saved = database_finish(
@@ -138,7 +140,7 @@ static bool insert_decision(struct store *store, const struct store_keys *keys, 
                               record->counters_note.text, (int64_t)time(NULL), record->search_note.text,
                               (int64_t)record->was_predicted));
     free(winner);
-    return is_saved;
+    return is_saved && renumber_decision(store);
 }
 
 void store_save_decision(struct store *store, const struct store_keys *keys, struct record *record) {

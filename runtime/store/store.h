@@ -33,8 +33,8 @@ struct stored_decision {
 
 /* Adds the stored results that are points of the record's space. */
 struct stored_decision store_load(struct store *store, const struct store_keys *keys, struct record *record);
-/* Whether somebody has decided for the context since the last store_load, which was of the same context. */
-bool store_has_newer_decision(struct store *store, struct digest context);
+/* A number that grows whenever somebody decides for the context; zero before that. */
+double store_newest_decision(struct store *store, struct digest context);
 void store_save_results(struct store *store, const struct store_keys *keys, struct record *record);
 void store_save_decision(struct store *store, const struct store_keys *keys, struct record *record);
 void store_forget(struct store *store, const struct store_keys *keys);

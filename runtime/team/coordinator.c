@@ -27,7 +27,7 @@ struct coordinator {
 static void set_room(struct crew *crew, bool has_model) {
     struct coordinator *self = (struct coordinator *)crew;
     for (size_t post = 0; post < self->roster.post_count; post++) {
-        size_t compilers = self->subject->has_code_on_demand ? self->team->group.items[post].compilers : 0;
+        size_t compilers = self->subject->code_params ? self->team->group.items[post].compilers : 0;
         self->roster.posts[post].room = has_model ? compilers + 1 : compilers * WALK_POINTS_PER_COMPILER + 2;
     }
 }
@@ -52,12 +52,33 @@ static bool choose_post(const struct coordinator *self, size_t *post, struct obs
            obstruct(obstacle, self->last_obstacle.kind, "%s", self->last_obstacle.reason.text);
 }
 
+static bool have_same_code(const struct subject *subject, size_t point, size_t other) {
+    const struct space *space = &subject->tuning.record->space;
+    for (unsigned param = 0; param < space->param_count; param++)
+        if (subject->code_params >> param & 1 && space_value(space, point, param) != space_value(space, other, param))
+            return false;
+    return subject->code_params;
+}
+
+/* A rank that is compiling the point's code already gets it too, up to twice its room. */
+static bool find_post_with_code(const struct coordinator *self, size_t point, size_t *post) {
+    LIST_EACH (assignment, self->roster.assignments) {
+        const struct post *holder = &self->roster.posts[assignment->post];
+        *post = assignment->post;
+        if (!holder->has_left && !holder->is_late && holder->load < 2 * holder->room &&
+            have_same_code(self->subject, point, assignment->point))
+            return true;
+    }
+    return false;
+}
+
 static bool order(struct crew *crew, size_t point, double best_us, struct obstacle *obstacle) {
     struct coordinator *self = (struct coordinator *)crew;
     size_t post;
     self->best_us = best_us;
     return roster_is_pending(&self->roster, point) ||
-           (choose_post(self, &post, obstacle) && assign(self, point, post, obstacle));
+           ((find_post_with_code(self, point, &post) || choose_post(self, &post, obstacle)) &&
+            assign(self, point, post, obstacle));
 }
 
 static void take_leave(struct coordinator *self, size_t post, const json_t *report) {

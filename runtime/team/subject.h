@@ -4,8 +4,8 @@
 
 struct subject {
     struct tuning tuning;
-    uint64_t seal; /* the same for ranks that have the same file */
-    bool has_code_on_demand;
+    uint64_t seal;        /* the same for ranks that have the same file */
+    unsigned code_params; /* a bit for each param of the code that is compiled on demand */
 };
 
 struct subjects {

@@ -14,8 +14,18 @@ static long launched_ranks(void) {
     return count ? strtol(count, NULL, 10) : 1;
 }
 
+/* Ranks that stay alone still share a node's GPUs and cores. */
+static struct network lone_network(void) {
+    struct network network = {.size = 1, .ranks_on_node = 1};
+    const char *place = getenv("OMPI_COMM_WORLD_LOCAL_RANK") ?: getenv("MPI_LOCALRANKID") ?: getenv("SLURM_LOCALID");
+    const char *count = getenv("OMPI_COMM_WORLD_LOCAL_SIZE") ?: getenv("MPI_LOCALNRANKS");
+    network.rank_on_node = (int)fmax(0, place ? (int)strtol(place, NULL, 10) : 0);
+    network.ranks_on_node = (int)fmax(1, count ? (int)strtol(count, NULL, 10) : 1);
+    return network;
+}
+
 bool team_join(struct team *team, bool stays_alone, struct obstacle *obstacle) {
-    *team = (struct team){.network = {.size = 1, .ranks_on_node = 1}};
+    *team = (struct team){.network = lone_network()};
     if (stays_alone || launched_ranks() < 2)
         return true;
     /* Open MPI's own plug-ins look for its symbols. */

@@ -119,7 +119,7 @@ static bool is_settled(const struct tuning *tuning, const struct stored_decision
     /* A model may have ended its search early, and another strategy is meant to go on from there. */
     bool has_more = (*stored->search_note.text && tuning->settings->strategy != STRATEGY_AUTO) ||
                     (stored->was_predicted && tuning->must_search);
-    return stored->has_winner && stored->is_complete && stored->is_of_this_space &&
+    return stored->has_winner && (stored->is_complete || tuning->was_decided_meanwhile) && stored->is_of_this_space &&
            !lacks_code(tuning, stored->winner) &&
            (is_obstructed || (!has_more && has_same_choices(tuning, stored->winner)));
 }
@@ -129,14 +129,16 @@ void tuner_decide(const struct tuning *tuning) {
     struct progress progress = {.tuning = tuning, .metric = tuning->metric, .best_us = INFINITY};
     struct stored_decision stored = {.winner = POINT_ORIGINAL};
     bool is_obstructed = tuning->runner->obstacle.kind != OBSTACLE_NONE;
-    if (tuning->settings->mode != MODE_RETUNE || is_obstructed)
+    if (tuning->settings->mode != MODE_RETUNE || is_obstructed || tuning->was_decided_meanwhile)
         stored = store_load(tuning->store, &tuning->keys, record);
-    if (is_settled(tuning, &stored, is_obstructed))
+    if (is_settled(tuning, &stored, is_obstructed)) {
         adopt(record, &stored);
-    else if (!is_obstructed && predict_or_search(&progress, &stored))
+        record->is_complete = stored.is_complete;
+    } else if (!is_obstructed && predict_or_search(&progress, &stored)) {
         store_save_decision(tuning->store, &tuning->keys, record);
-    else
+    } else {
         give_way(tuning, &stored);
+    }
     if (progress.has_started || tuning->crew)
         console_clear_progress(tuning->settings->verbosity);
     if (progress.metric && progress_cost(&progress, record_find(record, record->winner)) >= 0)

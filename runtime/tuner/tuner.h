@@ -22,6 +22,7 @@ struct tuning {
     bool must_search;   /* a prediction is not enough */
     const char *metric; /* to minimize; null for time */
     uint64_t seed;
+    bool was_decided_meanwhile; /* by another process; that stands for this run, even if it is incomplete */
     size_t favourites[MOST_FAVOURITES], favourite_count; /* points to try first */
 };
 

@@ -192,6 +192,27 @@ def test_two_ranks_on_one_gpu_share_the_compiling_and_take_turns(gpu, flags):
 
 
 @needs_mpi
+def test_points_with_the_same_code_go_to_one_rank(fake_gpu):
+    source = twice(modes="1..4", clauses="param(threads: 32, 64, 128)", prepare="int threads = 16;")
+    (path,) = capture(fake_gpu, source.replace("(n + 63) / 64, 64", "(n + threads - 1) / threads, threads"), ON_DEMAND)
+    (alone,) = tune(fake_gpu, path)
+    shutil.rmtree(fake_gpu.store)
+    command = ["gputune", "tune", path]
+    fake_gpu.call(*mpirun((1, {}, command), (1, {"GPUTUNE_DIR": "other", "CUDA_FAKE_SERIAL": 1}, command)))
+    (shared,) = take_entries(fake_gpu)
+    assert trials_by_rank(shared) == {0: 6, 1: 6}
+    assert shared["compiles_run"] < 2 * alone["compiles_run"]
+
+
+@needs_mpi
+def test_ranks_that_stay_alone_take_the_gpus_in_turn(fake_gpu):
+    (path,) = capture(fake_gpu, twice())
+    take_entries(fake_gpu)
+    fake_gpu.call(*mpirun((2, {"CUDA_FAKE_DEVICES": 2}, ["gputune", "tune", "--alone", path])))
+    assert sorted(site["device"] for site in take_entries(fake_gpu)) == ["Fake GPU 1", "Fake GPU 2"]
+
+
+@needs_mpi
 def test_ranks_on_unlike_gpus_search_apart_and_one_without_takes_no_part(fake_gpu):
     capture(fake_gpu, MIXED)
     bring_back(fake_gpu)

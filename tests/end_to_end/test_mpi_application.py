@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import pytest
 from project import ROOT
 from ranks import mpirun, needs_mpi, take_entries
 
@@ -32,6 +33,16 @@ def test_each_kind_of_gpu_is_tuned_once_and_every_rank_gets_the_winner(fake_gpu)
     build_sample(fake_gpu)
     groups = [(1, {"CUDA_FAKE_MODEL": 1 + (rank > 3), "CUDA_FAKE_SERIAL": rank}, ["./heat", 64]) for rank in range(6)]
     check_two_runs(fake_gpu, mpirun(*groups), [2, 4])
+
+
+@pytest.mark.parametrize("setting", [{"GPUTUNE_BUDGET": 0.001}, {"GPUTUNE_MODE": "retune"}], ids=["budget", "retune"])
+def test_ranks_do_not_take_turns_at_a_search_that_is_cut_short_or_repeated(fake_gpu, setting):
+    build_sample(fake_gpu)
+    words = mpirun(*[(1, {"CUDA_FAKE_SERIAL": rank}, ["./heat", 64]) for rank in range(4)])
+    for _ in range(2):
+        assert fake_gpu.call(*words, **setting).stdout == "PASS\n" * 4
+        entries = take_entries(fake_gpu)
+        assert sum(entry["trials_run"] > 0 for entry in entries) == 1
 
 
 def test_two_ranks_on_one_gpu_tune_once(real_gpu):

@@ -66,7 +66,7 @@ static bool plan(struct open_capture *self, const struct captures *captures, con
     self->record = plan_record(&self->meeting);
     self->connection.program = path_installed("libexec/gputune-worker");
     self->subject.seal = saved->archive.seal.low;
-    self->subject.has_code_on_demand = call->recipe;
+    self->subject.code_params = call->recipe ? call->recipe->code_params : 0;
     /* No program is waiting, so there is no budget unless the user sets one. */
     double budget_s = settings_have("GPUTUNE_BUDGET") ? settings->budget_s : INFINITY;
     *tuning = plan_tuning(&self->meeting, saved->keys, settings, &self->record, budget_s);
@@ -76,7 +76,7 @@ static bool plan(struct open_capture *self, const struct captures *captures, con
     tuning->most_trials = captures->request->most_trials;
     tuning->runner = gpu_runner_create((struct gpu_setting){&self->meeting, &self->connection, store, &self->record,
                                                             settings, tuning->keys.context, tuning->deadline_s,
-                                                            &self->has_run, captures->builder_program.text});
+                                                            &self->has_run, captures->builder_program.text, 0});
     return tuning->runner;
 }
 
