@@ -16,8 +16,8 @@ struct shape_state {
     /* After each vain attempt, twice as many launches pass before the next. */
     unsigned attempts;
     size_t launches_to_skip;
-    bool has_met_pause; /* in its last attempt, which does not count; the next comes as soon as the pause ends */
     double tuning_s;
+    bool has_met_pause; /* in its last attempt, which does not count; the next comes as soon as the pause ends */
 
     bool has_asked_store;
     double first_decision; /* store_newest_decision at that time */

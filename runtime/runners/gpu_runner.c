@@ -21,9 +21,9 @@ struct gpu_runner {
     struct reference reference;
     struct journal journal;
     struct supply supply;
-    struct gputune_launch launch;
     bool has_begun;
     size_t counted_compiles;
+    struct gputune_launch launch;
 };
 
 static struct candidate examine(struct runner *runner, size_t point) {

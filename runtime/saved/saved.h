@@ -59,8 +59,8 @@ struct saved {
 
     /* Only in one that has been read. */
     struct archive archive;
-    struct gputune_launch whole_written;
     const char **global_names;
+    struct gputune_launch whole_written;
 };
 
 /* Writes all but its last members, or reads them. */

@@ -85,7 +85,7 @@ static int check_request(const struct tune_request *request) {
     if (!request->recording == !request->capture_count)
         return command_fail(EXIT_USAGE, "expected either captures or --replay SPACE.csv; see gputune tune --help");
     if (!request->recording &&
-        (*request->original || request->earlier_count || request->trial_ms || request->store_folder))
+        (request->original || request->earlier_count || request->trial_ms || request->store_folder))
         return command_fail(EXIT_USAGE, "--original, --after, --trial-ms and --store go with --replay");
     return -1;
 }
@@ -108,7 +108,7 @@ int command_tune(int count, char **words) {
         {"after", required_argument, NULL, 'a'},  {"trial-ms", required_argument, NULL, 't'},
         {"store", required_argument, NULL, 'k'},  {"alone", no_argument, NULL, 'l'},
         {"help", no_argument, NULL, 'h'},         {0}};
-    struct tune_request request = {.original = ""};
+    struct tune_request request = {0};
     struct obstacle obstacle = {0};
     struct team team;
     int status = -1;

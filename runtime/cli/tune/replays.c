@@ -125,10 +125,10 @@ static bool read_file(struct replayed_file *file, const struct tune_request *req
     if (!recording_read(&file->recording, file->path, stderr))
         return false;
     file->space = (struct space){recording->params, recording->param_count, file->original_values};
-    const struct recorded_row *original = find_original(recording, &file->space, request->original);
+    const char *wanted = request->original ? request->original : "";
+    const struct recorded_row *original = find_original(recording, &file->space, wanted);
     if (!original)
-        return command_fail(0, "%s has no row with a time%s%s", file->path, *request->original ? " and " : "",
-                            request->original);
+        return command_fail(0, "%s has no row with a time%s%s", file->path, *wanted ? " and " : "", wanted);
     for (unsigned param = 0; param < recording->param_count; param++)
         file->original_values[param] = original == &recording->baseline
                                            ? recording->baseline_values[param]
@@ -141,7 +141,7 @@ static bool read_file(struct replayed_file *file, const struct tune_request *req
 /* It only leaves a lesson in the store. */
 static bool replay_earlier(const struct tune_request *request, size_t place, const struct settings *settings,
                            struct store *store) {
-    struct tune_request own = {.recording = request->earlier[place], .original = "", .seed = request->seed};
+    struct tune_request own = {.recording = request->earlier[place], .seed = request->seed};
     struct replayed_file file;
     struct subject *subject =
         read_file(&file, &own, place) ? open_replay(&file.subjects, 0, settings, store, &(struct obstacle){0}) : NULL;
