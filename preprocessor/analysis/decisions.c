@@ -21,11 +21,9 @@ void decisions_assign(struct arena *arena, const decision_list *all, struct plan
     VECTOR_EACH (decision, *all)
         if (string_equal(decision->site, site->name))
             VECTOR_PUSH(arena, site->decisions, *decision);
-    if (site->decisions.count)
-        return;
     /* A name is no part of a key, so the store may know the site by an earlier one, or by that of its double. */
     VECTOR_EACH (decision, *all)
-        if (has_params_of(arena, decision, site))
+        if (!string_equal(decision->site, site->name) && has_params_of(arena, decision, site))
             VECTOR_PUSH(arena, site->decisions, *decision);
 }
 

@@ -5,8 +5,10 @@
 #include "cli/writable_store.h"
 #include "store/merge.h"
 #include "system/settings.h"
+#include <errno.h>
 #include <getopt.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const char usage[] = "usage: gputune merge STORE...\n"
                             "\n"
@@ -30,16 +32,28 @@ static bool is_folder(const char *path) {
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+/* The cache of a node whose ranks only compiled and tried, or ran a program that may not tune. */
+static bool is_cache_without_store(const char *path) {
+    return access(path_format("%s/store.sqlite", path).text, F_OK) != 0 && errno == ENOENT &&
+           (is_folder(path_format("%s/locks", path).text) || is_folder(path_format("%s/code", path).text) ||
+            is_folder(path_format("%s/logs", path).text));
+}
+
+static struct store *open_source(const char *source, struct phrase *trouble) {
+    if (is_cache_without_store(source))
+        return store_open(NULL, true, trouble);
+    return store_open_copy(path_format(is_folder(source) ? "%s/store.sqlite" : "%s", source).text, trouble);
+}
+
 /* All are joined apart from the target, which so gets all of them or none. Null after an error. */
 static struct store *join_sources(int count, char **sources) {
     struct store *joined = NULL;
     for (int index = 0; index < count; index++) {
-        struct path path = path_format(is_folder(sources[index]) ? "%s/store.sqlite" : "%s", sources[index]);
-        struct phrase trouble;
-        struct store *source = store_open_copy(path.text, &trouble);
+        struct phrase trouble = {""};
+        struct store *source = open_source(sources[index], &trouble);
         bool is_joined = source && (!joined || store_merge(joined, source, &(struct merge_tally){0}));
         if (source && !is_joined)
-            trouble = phrase_format("cannot add %.150s to a temporary copy, as %.200s", path.text,
+            trouble = phrase_format("cannot add %.150s to a temporary copy, as %.200s", sources[index],
                                     store_take_trouble(joined).text);
         if (joined)
             store_close(source);

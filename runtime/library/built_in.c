@@ -53,7 +53,7 @@ static const char *why_refused(const struct meeting *meeting, const struct recor
                : NULL;
 }
 
-static void adopt(struct record *record, const struct gputune_built_decision *decision, size_t winner) {
+static void adopt(struct record *record, const struct gputune_built_decision *decision, size_t winner, bool is_final) {
     struct result *result = record_add(record, winner);
     if (!result)
         return;
@@ -61,7 +61,8 @@ static void adopt(struct record *record, const struct gputune_built_decision *de
     result->signature = decision->signature;
     record->winner = winner;
     record->decision = DECISION_CACHED;
-    record->is_built_in = record->is_complete = true;
+    record->is_built_in = true;
+    record->is_complete = is_final;
     record->was_predicted = decision->was_predicted;
     record->reason = (struct phrase){""};
     record->search_note = phrase_format("there was none here: the decision is built in (--gputune-decisions)");
@@ -70,7 +71,8 @@ static void adopt(struct record *record, const struct gputune_built_decision *de
 void built_in_apply(const struct visit *visit, const struct store_keys *keys, const struct obstacle *obstacle,
                     struct record *record) {
     const struct meeting *meeting = &visit->meeting;
-    bool cannot_tune = record->decision == DECISION_ORIGINAL && obstacle->kind == OBSTACLE_MACHINE;
+    bool may_tune_later = obstacle->kind == OBSTACLE_BUSY;
+    bool cannot_tune = record->decision == DECISION_ORIGINAL && (obstacle->kind == OBSTACLE_MACHINE || may_tune_later);
     if (!meeting->call->decisions || !(visit->process->settings.mode == MODE_USE || cannot_tune))
         return;
     const struct gputune_built_decision *decision = find(meeting->call->decisions, keys);
@@ -83,5 +85,5 @@ void built_in_apply(const struct visit *visit, const struct store_keys *keys, co
     if (refusal)
         phrase_add(note, "%sthe built-in decisions %s", *note->text ? "; " : "", refusal);
     else if (decision)
-        adopt(record, decision, winner);
+        adopt(record, decision, winner, !may_tune_later);
 }

@@ -71,6 +71,10 @@ static bool fill(struct store *copy) {
         return false;
     int code = read_file(copy, copy->path.text, SQLITE_OPEN_READONLY);
     code = code == SQLITE_READONLY_ROLLBACK ? read_interrupted_file(copy) : code;
+    if (code == SQLITE_NOTADB) {
+        copy->trouble = phrase_format("%.300s is not a store of gputune's, or is damaged", copy->path.text);
+        return false;
+    }
     return database_check(copy, code & UINT8_MAX) && bring_up_to_date(copy, &file);
 }
 

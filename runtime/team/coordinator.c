@@ -7,6 +7,7 @@
 #include "tuner/report.h"
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A walk's compilers each get a small batch. Larger ones would leave some ranks idle at the end. */
 enum { WALK_POINTS_PER_COMPILER = 4 };
@@ -84,8 +85,8 @@ static bool order(struct crew *crew, size_t point, double best_us, struct obstac
 static void take_leave(struct coordinator *self, size_t post, const json_t *report) {
     self->last_obstacle = (struct obstacle){json_integer_value(json_object_get(report, "obstacle")),
                                             phrase_format("%s", json_string_value(json_object_get(report, "reason")))};
-    struct phrase note = phrase_format("rank %d gave up %.50s: %s", self->team->group.items[post].rank,
-                                       self->subject->tuning.record->name, self->last_obstacle.reason.text);
+    struct phrase note = phrase_format("rank %d gave up %.100s: %s", self->team->group.items[post].rank,
+                                       basename(self->subject->path), self->last_obstacle.reason.text);
     log_add_note(self->log, note.text);
     console_say(self->subject->tuning.settings->verbosity, note.text);
     roster_leave(&self->roster, post);

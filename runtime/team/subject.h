@@ -4,6 +4,7 @@
 
 struct subject {
     struct tuning tuning;
+    const char *path;
     uint64_t seal;        /* the same for ranks that have the same file */
     unsigned code_params; /* a bit for each param of the code that is compiled on demand */
 };
@@ -13,4 +14,5 @@ struct subjects {
     struct subject *(*open)(const struct subjects *subjects, size_t job, const struct settings *settings,
                             struct store *store, struct obstacle *obstacle);
     void (*close)(struct subject *subject);
+    size_t count;
 };

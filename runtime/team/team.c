@@ -69,7 +69,7 @@ static void *serve(void *hand) {
 bool team_form(struct team *team, struct digest kind, const struct settings *settings, const struct subjects *subjects,
                struct obstacle *obstacle) {
     pthread_t thread;
-    if (!find_group(team, (struct member){team->network.rank, settings->jobs, kind}))
+    if (!find_group(team, (struct member){team->network.rank, settings->jobs, subjects->count, kind}))
         return obstruct_no_memory(obstacle);
     if (team->group.count < 2)
         return true;

@@ -6,6 +6,7 @@
 struct member {
     int rank;
     unsigned compilers; /* at a time */
+    size_t subject_count;
     struct digest kind; /* zero if it cannot work */
 };
 

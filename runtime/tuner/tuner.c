@@ -24,10 +24,14 @@ static void give_way(const struct tuning *tuning, const struct stored_decision *
     struct record *record = tuning->record;
     const struct obstacle *obstacle = &tuning->runner->obstacle;
     bool is_lasting = obstacle->kind == OBSTACLE_PROGRAM;
-    if (!is_lasting && stored->has_winner && record_find(record, stored->winner)->status == STATUS_OK &&
-        !lacks_code(tuning, stored->winner))
+    bool has_winner = !is_lasting && stored->has_winner && record_find(record, stored->winner)->status == STATUS_OK;
+    bool has_lost_code = has_winner && lacks_code(tuning, stored->winner);
+    if (has_winner && !has_lost_code)
         adopt(record, stored);
-    if (record->decision == DECISION_ORIGINAL)
+    if (has_lost_code && tuning->settings->mode == MODE_USE)
+        record->reason = phrase_format("GPUTUNE_MODE is use, and the cache lacks the stored winner's code; run once in "
+                                       "tune mode, or merge the whole cache that has it");
+    else if (record->decision == DECISION_ORIGINAL)
         record->reason = obstacle->reason;
     /* A stored decision that needed no more work would not have come this far. */
     record->is_complete = obstacle->kind != OBSTACLE_BUSY && obstacle->kind != OBSTACLE_COMPILER &&

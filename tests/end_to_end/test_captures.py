@@ -189,6 +189,9 @@ def test_two_ranks_on_one_gpu_share_the_compiling_and_take_turns(gpu, flags):
     bring_back(gpu)
     output, found = gpu.tune(GPUTUNE_NVCC="/no/nvcc")
     assert (output, found["decision"]) == ("3", "cached")
+    if flags:
+        gpu.call("gputune", "merge", "other node", gpu.store, GPUTUNE_DIR="joined")
+        assert gpu.call("./app", GPUTUNE_DIR="joined", GPUTUNE_MODE="use").stdout.strip() == "3"
 
 
 @needs_mpi
@@ -242,5 +245,7 @@ def test_a_rank_that_cannot_work_leaves_its_points_to_the_others(fake_gpu):
     done = fake_gpu.call(*mpirun((1, {}, command), (1, starved, command), (1, {}, ["gputune", "tune", path])))
     log = fake_gpu.log()
     assert trials_by_rank(log["sites"][0]) == {0: 3, 1: 0, 2: 0}
-    assert "rank 1 gave up twice: the GPU has too little free memory for trials" in log["notes"]
-    assert "rank 2 gave up twice: its file is not the same" in done.stderr
+    assert "rank 1 gave up first: the GPU has too little free memory for trials" in log["notes"]
+    assert "rank 2 gave up first: its file is not the same" in done.stderr
+    done = fake_gpu.call(*mpirun((1, {}, command), (1, {}, [*command, "second"])), status=1)
+    assert "those from second on are not tuned" in done.stderr

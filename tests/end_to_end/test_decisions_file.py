@@ -81,8 +81,9 @@ def test_each_reader_of_the_log_names_the_built_in_winner(checkout):
 
 def test_the_modes_and_the_store(checkout):
     assert checkout.tune(GPUTUNE_MODE="off")[0] == "0"
-    output, site = checkout.tune(CUDA_FAKE_MPS=1)
-    assert (output, site["built_in"]) == ("1", True)
+    for hindrance in ({"CUDA_FAKE_MPS": 1}, {"GPUTUNE_BUDGET": 0}, {"CUDA_FAKE_WORKER_HAS_NO_MEMORY": 1}):
+        output, site = checkout.tune(**hindrance)
+        assert (output, site["built_in"]) == ("1", True)
     assert checkout.tune()[1]["decision"] == "tuned"
     query(checkout.store, """UPDATE decisions SET winner = '{"MODE":3}'""")
     assert (checkout.tune()[0], checkout.tune(**USE)[0]) == ("3", "1")
@@ -116,6 +117,15 @@ def test_a_decision_holds_only_where_it_was_validated(checkout, settings, cause)
 def test_edits(checkout, source, expected, cause):
     output, site = checkout.tune(source, OPTION, **USE)
     assert output == expected and cause in site["reason"]
+
+
+def test_a_site_gets_its_lines_under_both_of_its_names(fake_gpu):
+    renamed = twice(clauses="name(renamed)")
+    fake_gpu.tune(twice())
+    fake_gpu.tune(renamed, N=64)
+    hand_over(fake_gpu)
+    fake_gpu.build(renamed, OPTION)
+    assert [fake_gpu.tune(N=size, **USE)[0] for size in (1000, 64)] == ["1", "1"]
 
 
 def test_a_region_and_a_block_shape_are_built_in_but_not_a_site_with_unseen_host_code(fake_gpu):

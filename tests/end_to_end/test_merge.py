@@ -189,6 +189,9 @@ def test_a_winner_that_was_compiled_on_demand_brings_its_code(gpu):
     gpu.tune(twice(modes="1, 2"), ON_DEMAND)
     node = gpu.store.rename(gpu.folder / "node")
     gpu.write(next(node.glob("code/*")) / "0123456789abcdef.cubin", "cut short")
+    merge(gpu, "node/store.sqlite")
+    output, site = gpu.tune(GPUTUNE_MODE="use")
+    assert output == "0" and "lacks the stored winner's code" in site["reason"]
     said = merge(gpu, "node")
     assert "compiled variants, 1 winner's note" in said and "left out 1 file" in said
     assert "Found nothing new" in merge(gpu, "node")

@@ -92,9 +92,9 @@ static struct subject *open_capture(const struct subjects *subjects, size_t job,
         obstruct_no_memory(obstacle);
         return NULL;
     }
-    *self = (struct open_capture){0};
+    *self = (struct open_capture){.subject.path = captures->request->captures[job]};
     (void)driver.cuCtxSetCurrent(captures->context); /* loading fails if this has */
-    if (saved_open(&self->saved, captures->request->captures[job], obstacle) && saved_load(&self->saved, obstacle) &&
+    if (saved_open(&self->saved, self->subject.path, obstacle) && saved_load(&self->saved, obstacle) &&
         (plan(self, captures, settings, store) || obstruct_no_memory(obstacle)))
         return &self->subject;
     close_capture(&self->subject);
@@ -151,8 +151,17 @@ static int tune_all(const struct captures *captures, const struct settings *sett
     return status;
 }
 
+/* As when a pattern is expanded on each node. */
+static int tell_surplus(const struct tune_request *request, const struct team *team) {
+    size_t shared = team->group.count ? team->group.items->subject_count : request->capture_count;
+    if (shared >= request->capture_count)
+        return 0;
+    return command_fail(1, "rank %d has more captures than its coordinator; those from %s on are not tuned",
+                        team->network.rank, request->captures[shared]);
+}
+
 int tune_captures(const struct tune_request *request, const struct settings *settings, struct team *team) {
-    struct captures captures = {.subjects = {open_capture, close_capture},
+    struct captures captures = {.subjects = {open_capture, close_capture, request->capture_count},
                                 .request = request,
                                 .builder_program = path_installed("libexec/gputune-builder")};
     struct obstacle lack = {0}, obstacle = {0};
@@ -165,5 +174,5 @@ int tune_captures(const struct tune_request *request, const struct settings *set
     if (!has_gpu)
         console_say(settings->verbosity,
                     phrase_format("rank %d takes no part: %s", team->network.rank, lack.reason.text).text);
-    return team_leave(team, team_is_led_here(team) ? tune_all(&captures, settings, team) : 0);
+    return team_leave(team, team_is_led_here(team) ? tune_all(&captures, settings, team) : tell_surplus(request, team));
 }

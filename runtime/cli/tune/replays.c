@@ -89,6 +89,7 @@ static struct subject *open_replay(const struct subjects *subjects, size_t job, 
     name_record(&self->record, file->path, &self->name);
     self->replay.device = *self->record.device ? self->record.device : file->path;
     self->replay.trial_s = 1e-3 * (double)file->request->trial_ms;
+    self->subject.path = file->path;
     self->subject.tuning = (struct tuning){.record = &self->record,
                                            .runner = &self->replay.runner,
                                            .store = store,
@@ -121,7 +122,7 @@ static struct digest digest_of_file(const struct replayed_file *file, size_t pla
 /* Destroy its recording even after a failure. */
 static bool read_file(struct replayed_file *file, const struct tune_request *request, size_t place) {
     const struct recording *recording = &file->recording;
-    *file = (struct replayed_file){{open_replay, close_replay}, request, .path = request->recording};
+    *file = (struct replayed_file){{open_replay, close_replay, 1}, request, .path = request->recording};
     if (!recording_read(&file->recording, file->path, stderr))
         return false;
     file->space = (struct space){recording->params, recording->param_count, file->original_values};
