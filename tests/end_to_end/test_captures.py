@@ -109,6 +109,21 @@ def test_each_kind_of_memory_is_captured(real_gpu):
     assert (output, [site["decision"] for site in sites]) == ("4", ["cached"] * 4)
 
 
+@pytest.mark.parametrize(
+    "case",
+    [f"core/{name}" for name in ("device_globals", "in_place", "macro_tile", "template_args", "unguarded_tail")]
+    + [f"existing/{name}" for name in ("dynamic_shared", "header_kernel", "launch_syntax", "pointer_table")],
+)
+def test_whole_programs_pass_with_the_winners_from_their_captures(real_gpu, case):
+    real_gpu.call("gtpp", "-O2", *real_gpu.flags, TESTS / f"cases/{case}.cu", "-o", "app")
+    sites = tune(real_gpu, *capture(real_gpu))
+    assert "PASS" in real_gpu.captured.stdout and {site["decision"] for site in sites} == {"tuned"}
+    bring_back(real_gpu)
+    output, found = real_gpu.run(GPUTUNE_MODE="use")
+    winners = [(site["shape"], site["best"]["config"]) for site in found if site["decision"] == "cached"]
+    assert "PASS" in output and all((site["shape"], site["best"]["config"]) in winners for site in sites)
+
+
 def test_the_first_useful_launch_is_saved_and_a_region_is_not(gpu):
     (path,) = capture(gpu, STEPS)
     zeros, useful, later, region = (site["reason"] for site in gpu.log()["sites"])
