@@ -83,18 +83,21 @@ static void check_moment(const struct visit *visit, double budget_left_s, struct
 }
 
 /* Ranks that gave way to another take its decision, or each in turn would spend a budget, or retune. */
-static double note_decisions(struct shape_state *shape, struct tuning *tuning) {
+static double note_decisions(const struct visit *visit, struct tuning *tuning) {
+    struct shape_state *shape = visit->shape;
     double newest = store_newest_decision(tuning->store, tuning->keys.context);
+    pthread_mutex_lock(&visit->process->state_mutex);
     if (!shape->has_asked_store)
         shape->first_decision = newest;
     shape->has_asked_store = true;
     tuning->was_decided_meanwhile = newest > shape->first_decision;
+    pthread_mutex_unlock(&visit->process->state_mutex);
     return newest;
 }
 
 static void run_tuner(const struct visit *visit, struct tuning *tuning, struct obstacle *obstacle) {
     struct process *process = visit->process;
-    double known_decision = store_is_writable(tuning->store) ? note_decisions(visit->shape, tuning) : 0;
+    double known_decision = store_is_writable(tuning->store) ? note_decisions(visit, tuning) : 0;
     tuning->runner = gpu_runner_create((struct gpu_setting){
         &visit->meeting, &process->connection, tuning->store, tuning->record, &process->settings, tuning->keys.context,
         tuning->deadline_s, visit->has_run, process->builder_program.text, known_decision});

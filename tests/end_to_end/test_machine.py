@@ -44,7 +44,7 @@ def test_taken_address_starts_another_worker(fake_gpu):
 
 def test_one_process_at_a_time_tunes_on_a_gpu(fake_gpu):
     fake_gpu.tune(twice())
-    (lock,) = (fake_gpu.store / "locks").iterdir()
+    (lock,) = fake_gpu.store.glob("locks/[0-9a-f]*")
     with lock.open() as held:
         fcntl.flock(held, fcntl.LOCK_EX)
         assert fake_gpu.tune(N=10)[1]["reason"] == "another process is tuning on this GPU"
@@ -142,7 +142,9 @@ def test_what_is_said_on_stderr(fake_gpu):
     assert said(GPUTUNE_MODE="retune", GPUTUNE_LOG="trials")[:3] == [
         f"gputune: twice: MODE={m}: ok, {m}02.0 us" for m in (1, 2, 3)
     ]
-    assert said(GPUTUNE_MODE="fast") == ["gputune: GPUTUNE_MODE is 'fast', not tune, use, retune or off; using tune"]
+    assert said(GPUTUNE_MODE="fast") == [
+        "gputune: GPUTUNE_MODE is 'fast', not tune, use, retune, off or capture; using tune"
+    ]
 
 
 def test_programs_pending_error_is_left_for_it(gpu):
