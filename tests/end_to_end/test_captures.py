@@ -81,9 +81,9 @@ def test_a_capture_is_tuned_without_its_program_which_then_finds_the_decision(gp
 
 def test_the_references_result_and_constant_memory_come_along(gpu):
     # An unnamed namespace has another name in each compilation. The fake finds no variable in one.
-    space = "namespace named" if "FAKE_GPU_FOLDER" in gpu.environment else "namespace"
+    space = "inline namespace named" if "FAKE_GPU_FOLDER" in gpu.environment else "namespace"
     before = (
-        f"inline {space}"
+        space
         + """ { __constant__ float factor; } // caf\xe9
 void expect(const float *in, float *out, int n) { for (int i = 0; i < n; i++) out[i] = 2.008f * in[i]; }"""
     )
