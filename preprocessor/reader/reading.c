@@ -27,6 +27,11 @@ static struct location place_for_user(const struct host_sketch *sketch, const st
     return where;
 }
 
+static void list_tests(struct arena *arena, struct reading *reading) {
+    VECTOR_EACH (test, reading->tests)
+        VECTOR_PUSH(arena, reading->sites, {.test = test});
+}
+
 static void add_test_sites(struct reading *reading, const struct command *command) {
     struct arena *arena = command->arena;
     struct host_sketch sketch = host_sketch(reading->unit, reading->tests);
@@ -44,12 +49,12 @@ static void add_test_sites(struct reading *reading, const struct command *comman
     }
     if (!plan)
         return;
-    VECTOR_EACH (test, reading->tests) {
-        struct read_site site = {.test = test};
-        VECTOR_EACH (planned, plan->sites)
-            if (planned->statement.source == source && host_sketch_test_at(&sketch, planned->statement.begin) == test)
-                site.plan = planned;
-        VECTOR_PUSH(arena, reading->sites, site);
+    size_t first_site = reading->sites.count;
+    list_tests(arena, reading);
+    VECTOR_EACH (planned, plan->sites) {
+        const struct test *test = host_sketch_test_at(&sketch, planned->statement.begin);
+        if (test && planned->statement.source == source)
+            reading->sites.items[first_site + (size_t)(test - reading->tests.items)].plan = planned;
     }
 }
 
@@ -74,8 +79,7 @@ struct reading *reading_create(const struct command *command, struct source *sou
     reading->tests = tests_read(reading->unit);
     /* Only tuning puts a directive into the host program, so without it the sketch has nothing new to analyse. */
     if (!tests_have_tuning(reading->tests))
-        VECTOR_EACH (test, reading->tests)
-            VECTOR_PUSH(command->arena, reading->sites, {.test = test});
+        list_tests(command->arena, reading);
     else if (!reading->diagnostics.error_count)
         add_test_sites(reading, command);
     if (reading->diagnostics.error_count)

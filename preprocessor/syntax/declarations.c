@@ -114,6 +114,9 @@ static bool walk_namespace(struct unit *unit, struct statement *statement) {
         return false;
     for (struct token *token = keyword; token != span.end && !token_is(token, "{"); token = token_skip(token))
         token->symbol->is_namespace |= token->kind == TOKEN_NAME;
+    struct token *open = span_find((struct span){keyword, span.end}, "{");
+    if (open && !is_linkage)
+        VECTOR_PUSH(unit->arena, unit->namespace_heads, {keyword->next, open});
     bool is_named = keyword->next->kind == TOKEN_NAME;
     unit->open_namespaces += is_named;
     VECTOR_EACH (group, statement->groups)

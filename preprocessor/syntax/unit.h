@@ -78,6 +78,7 @@ struct unit {
     VECTOR(struct declaration *) globals;         /* every declaration at namespace scope */
     VECTOR(struct statement *) macro_calls;       /* statements at namespace scope that declare nothing visible */
     VECTOR(struct statement *) namespace_choices; /* using-directives and namespace aliases, at namespace scope */
+    span_list namespace_heads;                    /* between `namespace` and its '{', in the order of the text */
     VECTOR(const struct directive *) tests;       /* each stands above a kernel */
     VECTOR(struct token *) device_lambdas;        /* the '{' of each */
 };

@@ -67,17 +67,11 @@ static bool read_list(struct unit *unit, struct span list, struct kernel *kernel
     return true;
 }
 
-/* Brackets that close before the kernel are passed whole, or a file of many kernels would be read once for each. */
 static void find_namespaces(struct unit *unit, struct kernel *kernel) {
-    const struct token *name = kernel->declaration->name;
-    for (struct token *token = unit->code.first; token != name; token = token->next) {
-        if (token_opens(token) && token->partner && token->partner->order < name->order)
-            token = token->partner;
-        struct token *open =
-            token_is(token, "namespace") ? span_find((struct span){token, unit->code.end}, "{ ;") : NULL;
-        if (token_is(open, "{") && open->order < name->order && name->order < open->partner->order)
-            VECTOR_PUSH(unit->arena, kernel->namespaces, span_text(unit->arena, (struct span){token->next, open}));
-    }
+    unsigned order = kernel->declaration->name->order;
+    VECTOR_EACH (head, unit->namespace_heads)
+        if (head->end->order < order && order < head->end->partner->order)
+            VECTOR_PUSH(unit->arena, kernel->namespaces, span_text(unit->arena, *head));
 }
 
 static void read_body(struct kernel *kernel) {

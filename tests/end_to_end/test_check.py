@@ -1,6 +1,7 @@
 """gputune check, and the errors of test directives. An @ marks where the caret must be."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -144,6 +145,32 @@ def test_sites_are_listed_with_their_variants_and_no_compiler_is_needed(project)
     ]
     (site,) = check(project, ROOT / "samples/gemv.cu")["sites"]
     assert (site["kind"], site["variants"], site["line"] - site["directive_line"]) == ("region", 3, 1)
+
+
+def test_each_test_keeps_its_own_variants_and_namespaces(project):
+    def tested(name, blocks=""):
+        return kernel(name, blocks and f"param(B: {blocks}) block(B)", "y[i] = x[i];")
+
+    project.write(
+        "k.cu",
+        tested("first")
+        + f"namespace closed {{ namespace empty {{}}\n{tested('second', '32, 64')}}}\n"
+        + "namespace alias = closed;\nusing namespace alias;\n"
+        + f"namespace a::b {{ inline namespace c {{ namespace {{\n{tested('third')}}} }}\n"
+        + f'extern "C" {{\n{tested("fourth", "32, 64, 128")}}} }}\n'
+        + tested("fifth", "32, 64, 128, 256"),
+    )
+    summaries = [site["summary"].partition(", ")[2] for site in check(project, "k.cu")["sites"]]
+    assert summaries == ["", "2 variants", "", "3 variants", "4 variants"]
+    host = project.call("gputune", "run", "k.cu", "--emit").stdout
+    called = set(re.findall(r'", ([\w:]*)test_(\w+)', host))
+    assert called == {
+        ("", "first"),
+        ("closed::", "second"),
+        ("a::b::c::", "third"),
+        ("a::b::", "fourth"),
+        ("", "fifth"),
+    }
 
 
 @pytest.mark.parametrize(
