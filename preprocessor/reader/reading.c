@@ -27,12 +27,8 @@ static struct location place_for_user(const struct host_sketch *sketch, const st
     return where;
 }
 
-static void list_tests(struct arena *arena, struct reading *reading) {
-    VECTOR_EACH (test, reading->tests)
-        VECTOR_PUSH(arena, reading->sites, {.test = test});
-}
-
-static void add_test_sites(struct reading *reading, const struct command *command) {
+/* The reading's last sites are its tests, in their order. */
+static void plan_test_sites(struct reading *reading, const struct command *command) {
     struct arena *arena = command->arena;
     struct host_sketch sketch = host_sketch(reading->unit, reading->tests);
     struct source *source =
@@ -49,12 +45,11 @@ static void add_test_sites(struct reading *reading, const struct command *comman
     }
     if (!plan)
         return;
-    size_t first_site = reading->sites.count;
-    list_tests(arena, reading);
+    struct read_site *test_sites = reading->sites.items + reading->sites.count - reading->tests.count;
     VECTOR_EACH (planned, plan->sites) {
         const struct test *test = host_sketch_test_at(&sketch, planned->statement.begin);
         if (test && planned->statement.source == source)
-            reading->sites.items[first_site + (size_t)(test - reading->tests.items)].plan = planned;
+            test_sites[test - reading->tests.items].plan = planned;
     }
 }
 
@@ -77,11 +72,11 @@ struct reading *reading_create(const struct command *command, struct source *sou
     VECTOR_EACH (site, plan->sites)
         VECTOR_PUSH(command->arena, reading->sites, {.plan = site});
     reading->tests = tests_read(reading->unit);
+    VECTOR_EACH (test, reading->tests)
+        VECTOR_PUSH(command->arena, reading->sites, {.test = test});
     /* Only tuning puts a directive into the host program, so without it the sketch has nothing new to analyse. */
-    if (!tests_have_tuning(reading->tests))
-        list_tests(command->arena, reading);
-    else if (!reading->diagnostics.error_count)
-        add_test_sites(reading, command);
+    if (tests_have_tuning(reading->tests) && !reading->diagnostics.error_count)
+        plan_test_sites(reading, command);
     if (reading->diagnostics.error_count)
         reading->sites.count = 0;
     return reading;

@@ -112,9 +112,9 @@ static bool walk_namespace(struct unit *unit, struct statement *statement) {
     bool is_linkage = token_is(keyword, "extern") && keyword->next->kind == TOKEN_LITERAL;
     if (!token_is(keyword, "namespace") && !(is_linkage && token_is(keyword->next->next, "{")))
         return false;
-    for (struct token *token = keyword; token != span.end && !token_is(token, "{"); token = token_skip(token))
+    struct token *open = span_find(span, "{");
+    for (struct token *token = keyword; token != (open ?: span.end); token = token_skip(token))
         token->symbol->is_namespace |= token->kind == TOKEN_NAME;
-    struct token *open = span_find((struct span){keyword, span.end}, "{");
     if (open && !is_linkage)
         VECTOR_PUSH(unit->arena, unit->namespace_heads, {keyword->next, open});
     bool is_named = keyword->next->kind == TOKEN_NAME;
