@@ -72,10 +72,10 @@ def test_regular_matrices_get_the_format_without_columns(sparse_real_gpu, matrix
 
 
 def test_fastest_plan_wins_and_its_conversion_is_repaid(sparse_fake_gpu):
-    """The fake's time is the bytes loaded, and bmSPARSE loads neither padding nor a column for each entry."""
+    """The fake's time is the bytes loaded, and BSR of the mesh's own blocks loads neither padding nor bitmaps."""
     result = report(sparse_fake_gpu, "spmv", "fem:3:3")
     product, baseline = result["product"], result["baseline"]
-    assert (result["choice"]["plan"], baseline["plan"]) == ("bmsparse lanes=1", "merge size=7")
+    assert (result["choice"]["plan"], baseline["plan"]) == ("bsr size=3", "merge size=7")
     assert 0 <= product["repaid_after"] - 1e6 * product["conversion_s"] / (baseline["time_us"] - product["time_us"]) < 1
     text = sparse_fake_gpu.call("sparse", "spmv", "fem:3:3").stdout
     assert f"Stored for this structure: {product['plan']}\n" in text
