@@ -46,9 +46,7 @@ __device__ static void sum_staged_rows(const T *staged, row_tile tile, const int
         if (row < tile.end_row)
             for (int entry = __ldg(offsets + row) + lane, end = __ldg(offsets + row + 1); entry < end; entry += lanes)
                 sum += staged[entry - tile.entry];
-        sum = sum_lanes(sum, lanes);
-        if (row < tile.end_row && lane == 0)
-            vectors.store(row, sum);
+        store_from_lanes(vectors, row, tile.end_row, sum, lanes);
     }
 }
 

@@ -35,9 +35,8 @@ template <int Lanes, class T>
 __global__ static void __launch_bounds__(block_size)
     multiply_bmsparse(bitmap_pattern matrix, const T *values, operands<T> vectors) {
     int row = int(thread_number() / Lanes);
-    T sum = sum_lanes(row < matrix.rows ? sum_blocks<Lanes>(matrix, values, vectors.x, row) : T(0), Lanes);
-    if (row < matrix.rows && threadIdx.x % Lanes == 0)
-        vectors.store(row, sum);
+    T sum = row < matrix.rows ? sum_blocks<Lanes>(matrix, values, vectors.x, row) : T(0);
+    store_from_lanes(vectors, row, matrix.rows, sum, Lanes);
 }
 
 template <class T> static const T *pack(storage &owner, bitmap_pattern blocks, const int *offsets, const T *given) {

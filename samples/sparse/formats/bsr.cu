@@ -69,9 +69,8 @@ template <int Edge, class T>
 __global__ static void __launch_bounds__(block_size) multiply_bsr(sliced_blocks<T> matrix, operands<T> vectors) {
     constexpr int lanes = lanes_of(Edge);
     int row = int(thread_number() / lanes), lane = threadIdx.x % lanes;
-    T sum = sum_lanes(row < matrix.rows ? sum_blocks<Edge>(matrix, vectors.x, row, lane) : T(0), lanes);
-    if (row < matrix.rows && lane == 0)
-        vectors.store(row, sum);
+    T sum = row < matrix.rows ? sum_blocks<Edge>(matrix, vectors.x, row, lane) : T(0);
+    store_from_lanes(vectors, row, matrix.rows, sum, lanes);
 }
 
 static ranges lay_out_layers(storage &owner, block_pattern blocks) {
@@ -91,7 +90,7 @@ template <class T> static sliced_blocks<T> slice_blocks(storage &owner, csr<T> m
     int *ends = owner.allocate<int>(blocks.rows);
     each_index(blocks.rows,
                [=] __device__(int row) { ends[row] = layers.offsets[row / slice_height] + blocks.length(row); });
-    int *first_columns = filled(owner, layers.total * slice_height, 0);
+    int *first_columns = owner.allocate<int>(layers.total * slice_height);
     T *values = filled(owner, layers.total * slice_height * edge * edge, padding<T>);
     each_index(matrix.entries, [=] __device__(int entry) {
         int row = matrix.row_of(entry), column = matrix.indices[entry], block_row = row / edge;

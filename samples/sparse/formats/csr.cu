@@ -8,9 +8,7 @@ __global__ static void __launch_bounds__(block_size)
     multiply_csr(entries<T, Columns> all, const int *offsets, int rows, int lane_bits, operands<T> vectors) {
     int lanes = 1 << lane_bits, lane = threadIdx.x & (lanes - 1), row = int(thread_number() >> lane_bits);
     T sum = row < rows ? all.sum_terms(vectors.x, __ldg(offsets + row) + lane, lanes, __ldg(offsets + row + 1)) : 0;
-    sum = sum_lanes(sum, lanes);
-    if (row < rows && lane == 0)
-        vectors.store(row, sum);
+    store_from_lanes(vectors, row, rows, sum, lanes);
 }
 
 template <class T> multiplier<T> convert_to_csr(storage &owner, const csr<T> &matrix, sparse_plan plan) {

@@ -67,4 +67,12 @@ template <class T> __device__ T sum_lanes(T sum, int lanes) {
     return sum;
 }
 
+// Stores the total of the `lanes` that share `row`. The whole warp calls it, also lanes whose row is past the last.
+template <class T>
+__device__ void store_from_lanes(const operands<T> &vectors, int row, int end_row, T sum, int lanes) {
+    sum = sum_lanes(sum, lanes);
+    if (row < end_row && (threadIdx.x & (lanes - 1)) == 0)
+        vectors.store(row, sum);
+}
+
 } // namespace sparse
