@@ -157,6 +157,20 @@ static void note_untested_launch(const struct visit *visit) {
                                      .text);
 }
 
+/* The program may well mean this, so the console stays quiet. Once for each site: a refusal can name any number. */
+static void note_refusal(const struct visit *visit, const struct phrase *refusal) {
+    const struct gputune_site *site = visit->meeting.call->site;
+    pthread_mutex_lock(&visit->process->state_mutex);
+    if (!visit->site->account->has_noted_refusal)
+        log_add_note(
+            &visit->process->log,
+            phrase_format("%s (%s:%u): some launches ran the original, because they ruled the winner out: %.300s",
+                          site->name, site->file, site->line, refusal->text)
+                .text);
+    visit->site->account->has_noted_refusal = true;
+    pthread_mutex_unlock(&visit->process->state_mutex);
+}
+
 /* The winner's launch comes from host variables that the shape does not cover, so it is checked each time. */
 static void answer(const struct visit *visit, struct gputune_choice *choice) {
     const struct meeting *meeting = &visit->meeting;
@@ -167,9 +181,11 @@ static void answer(const struct visit *visit, struct gputune_choice *choice) {
     if (state.winner == POINT_ORIGINAL || !original_is_recomputed(meeting))
         return;
     struct candidate candidate = variant_examine(meeting, state.winner, &launch);
-    if (candidate.status == STATUS_OK && candidate.signature != state.signature)
+    if (candidate.status != STATUS_OK)
+        return note_refusal(visit, &candidate.detail);
+    if (candidate.signature != state.signature)
         return note_untested_launch(visit);
-    if (candidate.status != STATUS_OK || !prepare_kernel(visit, &launch, state.code, &is_lasting))
+    if (!prepare_kernel(visit, &launch, state.code, &is_lasting))
         return;
     choice->combination = variant_combination(meeting, state.winner);
     if (state.code)

@@ -27,7 +27,7 @@ struct shape_state {
 struct site_account {
     double spent_s;
     size_t exact_shapes;
-    bool has_told_winner, has_told_obstacle;
+    bool has_told_winner, has_told_obstacle, has_noted_refusal;
 };
 
 struct site_state {

@@ -119,6 +119,16 @@ def test_edits(checkout, source, expected, cause):
     assert output == expected and cause in site["reason"]
 
 
+def test_the_log_says_when_a_host_variable_rules_the_winner_out(fake_gpu):
+    source = twice(clauses="require(MODE >= least)", prepare='int least = setting("LEAST", 0);')
+    fake_gpu.tune(source)
+    hand_over(fake_gpu)
+    fake_gpu.build(source, OPTION)
+    assert (fake_gpu.tune(**USE)[0], fake_gpu.log()["notes"]) == ("1", [])
+    assert fake_gpu.tune(LEAST=2, **USE)[0] == "0"
+    assert fake_gpu.log()["notes"][0].endswith("they ruled the winner out: requires MODE >= least")
+
+
 def test_a_site_gets_its_lines_under_both_of_its_names(fake_gpu):
     renamed = twice(clauses="name(renamed)")
     fake_gpu.tune(twice())

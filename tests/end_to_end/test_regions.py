@@ -63,6 +63,15 @@ def test_variant_that_throws_gives_its_reason(gpu):
     assert details(site)[1].endswith("throws an exception: too wide") and details(site)[2].endswith("an exception")
 
 
+def test_requirement_is_checked_at_every_pass_and_noted_once(gpu):
+    # The bound comes from the environment, because each value of a variable would be a shape of its own.
+    loop = 'for (const char *least : {"0", "2", "0", "2"}) if (!setenv("LEAST", least, 1))'
+    output, _ = gpu.tune(block(ADD, 'require(MODE >= setting("LEAST", 0))', setup=loop))
+    assert output == "0 5"
+    (note,) = gpu.log()["notes"]
+    assert "they ruled the winner out: requires MODE >= setting(" in note
+
+
 def test_lambda_that_depends_on_a_param_may_have_effects(fake_gpu):
     before = f"int calls;\nvoid counted(float *data, int n) {{ calls++; {ADD} }}"
     setup = "auto step = [=] { counted(data, n); };"

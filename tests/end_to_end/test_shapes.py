@@ -79,6 +79,9 @@ def test_later_shapes_share_verdicts_by_class(gpu):
 def test_requirement_is_checked_at_every_launch(gpu):
     gpu.build(sums("depths = {8, 8, 8, 8};", "require(STEP < limit)"))
     assert gpu.run()[0] == "4 1 4 1"
+    (note,) = gpu.log()["notes"]
+    assert note.startswith("sums (") and "some launches ran the original" in note
+    assert note.endswith("they ruled the winner out: requires STEP < limit")
 
 
 def test_values_that_break_host_code_are_only_infeasible(gpu):

@@ -134,6 +134,7 @@ struct memo {
         gputune_choice choice;
     } entries[8];
     unsigned count;
+    bool has_met_refusal;
 
     const entry *find(unsigned long long written) const {
         for (unsigned index = 0; index < 8 && index < count; index++)
@@ -145,6 +146,13 @@ struct memo {
     void add(unsigned long long written, unsigned long long variant, const gputune_choice &choice) {
         entries[count % 8] = {written, variant, choice};
         count = count == 15 ? 8 : count + 1;
+    }
+
+    /* The first launch that rules a remembered winner out goes to the library, which notes it in the log. */
+    bool is_first_refusal() {
+        bool is_first = !has_met_refusal;
+        has_met_refusal = true;
+        return is_first;
     }
 };
 
@@ -239,9 +247,10 @@ void dispatch(const meeting &at, memo &recent, Describe describe, Sections secti
     const memo::entry *known = recent.find(at.fingerprint());
     if (known && known->choice.combination == GPUTUNE_ORIGINAL)
         return written.start();
-    if (known && describe(variant, known->choice.combination, known->choice.numbers))
+    bool is_refused = known && describe(variant, known->choice.combination, known->choice.numbers);
+    if (is_refused && !recent.is_first_refusal())
         return written.start();
-    if (known && variant.fingerprint == known->variant)
+    if (known && !is_refused && variant.fingerprint == known->variant)
         return start_chosen(at, variant, known->choice);
 
     gputune_choice choice = choose_launch(at, callbacks<Describe, Sections, Reference>{describe, sections, reference});

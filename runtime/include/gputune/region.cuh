@@ -150,10 +150,12 @@ Result dispatch_region(const meeting &at, memo &recent, const char *instance, Wr
 
     /* A copy, because the region may come here again and push the entry out. */
     const memo::entry *found = recent.find(at.fingerprint()), known = found ? *found : memo::entry{};
-    if (found &&
-        (known.choice.combination == GPUTUNE_ORIGINAL || self(variant, known.choice.combination, known.choice.numbers)))
+    if (found && known.choice.combination == GPUTUNE_ORIGINAL)
         return as_written();
-    if (found && variant.fingerprint == known.variant)
+    bool is_refused = found && self(variant, known.choice.combination, known.choice.numbers);
+    if (is_refused && !recent.is_first_refusal())
+        return as_written();
+    if (found && !is_refused && variant.fingerprint == known.variant)
         return self.finish(known.choice);
 
     gputune_choice choice = choose_region(at, callbacks<code, Sections, Reference>{self, sections, reference});
